@@ -66,6 +66,11 @@ class CallerViews:
         self._cost += (cost - self._cost) / 8
         return view
 
+    def keep_whole(self, key: bytes, *, began: float) -> CallerView:
+        """For a caller who has the server's own tools, all of them."""
+        self._kept[key] = kept = _Kept(began, CallerView(self._own, None, self._own.complete))
+        return kept.view
+
     def _size_of(self, view: CallerView) -> int:
         return 1 + len(view.tools.entries)
 

@@ -34,8 +34,8 @@ class Host(ABC):
         return await self.tools()
 
     @abstractmethod
-    async def listing(self, exchange: Exchange) -> HostTools:
-        """The tools that the host lists to this request's caller, from every page."""
+    async def listing(self, exchange: Exchange) -> HostTools | None:
+        """The tools that the host lists to this request's caller, from every page. None for the latest `tools()`."""
 
     def known_names(self) -> Collection[str]:
         """The names of tools that can be told without awaiting, for an early word about a collision."""

@@ -142,7 +142,8 @@ class LiveTools:
 
     async def _listed_to(self, exchange: Exchange, key: bytes) -> CallerView:
         began, spent = time.monotonic(), time.thread_time()
-        listing = await self._host.listing(exchange)
+        if (listing := await self._host.listing(exchange)) is None:
+            return self._views.keep_whole(key, began=self._read_at)
         spent = time.thread_time() - spent
         listed = [tool for tool in listing.entries if tool.name not in self._own_names]
         # A tool that is new to us may have a function, and that function may have rules.

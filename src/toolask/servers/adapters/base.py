@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from toolask.catalog.model import Tool
+from toolask.catalog.model import Json, Tool
 from toolask.limits import TOOLS
 from toolask.servers.host import Host
 from toolask.servers.interceptor import Interceptor
@@ -36,3 +36,19 @@ class ToolDescriptions:
                 self._made.clear()
             made = self._made[key] = facts, self._describe(tool)
         return made[1]
+
+
+class Snapshot:
+    """The fields of an SDK's registered objects. Comparing them is far quicker than describing the objects again."""
+
+    def __init__(self) -> None:
+        self._fields: list[Json] = []
+
+    def unchanged(self, registered: Sequence[object]) -> int:
+        """How many are as they were when taken: all of those, or none. New ones come last."""
+        if list(map(vars, registered[: len(self._fields)])) != self._fields:
+            self._fields = []
+        return len(self._fields)
+
+    def take(self, registered: Sequence[object], unchanged: int) -> None:
+        self._fields[unchanged:] = [dict(vars(each)) for each in registered[unchanged:]]

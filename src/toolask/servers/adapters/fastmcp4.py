@@ -7,10 +7,11 @@ from contextlib import nullcontext
 from typing import Any
 
 import fastmcp
-from fastmcp import FastMCP
+from fastmcp import Context, FastMCP
 from fastmcp.exceptions import FastMCPError
 from fastmcp.server.dependencies import bind_request_context
 from fastmcp.server.middleware.dereference import DereferenceRefsMiddleware
+from fastmcp.server.transforms.visibility import get_visibility_rules
 from fastmcp.tools import ToolResult
 from fastmcp.tools.base import InputRequiredToolResult
 from fastmcp.utilities.versions import dedupe_with_versions
@@ -44,13 +45,15 @@ class FastMCPAdapter(FastMCPHost):
 
         self._join_lifespan(interceptor, prepare)
 
-    async def listing(self, exchange: Exchange) -> HostTools:
+    async def listing(self, exchange: Exchange) -> HostTools | None:
         """Straight from the server: going by the wire would serialise every schema, once for each page."""
         server = self._server
         has_middleware = any(type(each) not in (_Inner, DereferenceRefsMiddleware) for each in server.middleware)
         request = bind_request_context(exchange.ctx) if isinstance(exchange, WireExchange) else nullcontext()
         with request, unfiltered(server), noting_failures(server) as failures:
             try:
+                if not has_middleware and await self._lists_everything():
+                    return None
                 tools = await server.list_tools(run_middleware=has_middleware)
             except MCPError as error:
                 raise Declined(error.error.message, error.error.code) from error
@@ -58,6 +61,12 @@ class FastMCPAdapter(FastMCPHost):
                 raise Declined(str(error)) from error
         newest = dedupe_with_versions(tools, lambda tool: tool.name)
         return HostTools(tuple(map(self._tracer.entries.of, newest)), complete=not failures)
+
+    async def _lists_everything(self) -> bool:
+        if not (self._registry.open_to_all and self._registry.is_plain()):
+            return False
+        async with Context(fastmcp=self._server) as context:
+            return not await get_visibility_rules(context)
 
 
 class _Inner(InnerMiddleware):

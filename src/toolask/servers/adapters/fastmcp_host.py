@@ -24,6 +24,7 @@ from pydantic import ValidationError
 
 from toolask.catalog.model import Json, Tool, Version
 from toolask.servers.adapters.base import Adapter
+from toolask.servers.adapters.fastmcp_registry import Registry
 from toolask.servers.adapters.fastmcp_tools import ToolTracer, reader_of
 from toolask.servers.call_readers import CallReader
 from toolask.servers.exchange import Exchange, HostTools
@@ -42,6 +43,7 @@ class FastMCPHost(Adapter):
         self.name = server.name
         self._server = server
         self._tracer = ToolTracer(server, besides=InnerMiddleware)
+        self._registry = Registry(server, self._tracer)
 
     def _join_lifespan(self, interceptor: Interceptor, prepare: Callable[[], None]) -> None:
         """`prepare` puts toolask's parts in their places: now, and again when the server starts."""
@@ -64,9 +66,11 @@ class FastMCPHost(Adapter):
 
     async def tools(self) -> HostTools:
         with unfiltered(self._server):  # a transform may list in turn, and must not wait for this very listing
-            return await self._tracer.every_tool()
+            return await self._registry.tools()
 
     async def called_tool(self, name: str) -> Version | None:
+        if not parse_hashed_backend_name(requested := _requested.get()[0]) and await self._registry.lacks(requested):
+            return None
         with unfiltered(self._server):
             if (found := await _requested_tool(self._server)) is None:
                 return None

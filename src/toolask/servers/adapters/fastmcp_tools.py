@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import inspect
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, get_type_hints
@@ -46,6 +46,13 @@ class ToolTracer:
 
     async def every_tool(self) -> HostTools:
         """The tools before `disable()` and `auth=`, so that a rule binds to one that some callers never see."""
+        with _as_local_user():
+            with noting_failures(self._server) as failures:
+                registered = await Provider.list_tools(self._server)
+            return replace(await self.described(registered), complete=not failures)
+
+    async def described(self, registered: Sequence[FastTool]) -> HostTools:
+        """These tools and the injected ones, each with its older versions."""
         mounts: dict[int, dict[object, FastTool]] = {}
 
         async def inner(tool: FastMCPProviderTool) -> FastTool | None:
@@ -54,19 +61,12 @@ class ToolTracer:
             return mounts[id(tool._server)].get((tool._original_name, tool.version))
 
         entries, functions = [], {}
-        # A mounted server applies `auth=` as it lists, except to the local user.
-        token = set_transport("stdio")
-        try:
-            with noting_failures(self._server) as failures:
-                by_name = await self._by_name()
-            for name, versions in by_name.items():
-                (entry, function), *others = [await self.version(tool, inner) for tool in versions]
-                entries.append(replace(entry, versions=tuple(others)) if others else entry)
-                if function is not None:
-                    functions[name] = function
-        finally:
-            reset_transport(token)
-        return HostTools(tuple(entries), functions, complete=not failures)
+        for name, versions in self._by_name(registered).items():
+            (entry, function), *others = [await self.version(tool, inner) for tool in versions]
+            entries.append(replace(entry, versions=tuple(others)) if others else entry)
+            if function is not None:
+                functions[name] = function
+        return HostTools(tuple(entries), functions)
 
     async def version(self, tool: FastTool, inner: Inner | None = None) -> Version:
         """One tool and its function, found through any mounts and transforms."""
@@ -85,16 +85,30 @@ class ToolTracer:
         typed = None if transformed else _typed(function)
         return replace(entry, renamed=_chained(aliases(_fields(function)), renamed), typed=typed), function
 
-    async def _by_name(self) -> dict[str, list[FastTool]]:
+    def injected(self) -> list[FastTool]:
+        return [
+            tool
+            for middleware in self._server.middleware
+            if isinstance(middleware, ToolInjectionMiddleware) and not isinstance(middleware, self._besides)
+            for tool in middleware.injected_tools
+        ]
+
+    def _by_name(self, registered: Sequence[FastTool]) -> dict[str, list[FastTool]]:
         """The versions of each tool, the newest first."""
-        registered = await Provider.list_tools(self._server)
         found = defaultdict(list)
         for tool in sorted(registered, key=version_sort_key, reverse=True):
             found[tool.name].append(tool)
-        for middleware in self._server.middleware:
-            if isinstance(middleware, ToolInjectionMiddleware) and not isinstance(middleware, self._besides):
-                found.update({tool.name: [tool] for tool in middleware.injected_tools})
-        return found
+        return found | {tool.name: [tool] for tool in self.injected()}
+
+
+@contextmanager
+def _as_local_user() -> Iterator[None]:
+    """A mounted server applies `auth=` as it lists, except to the local user."""
+    token = set_transport("stdio")
+    try:
+        yield
+    finally:
+        reset_transport(token)
 
 
 def _chained(inner: dict[str, str], outer: dict[str, str]) -> dict[str, str]:

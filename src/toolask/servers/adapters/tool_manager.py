@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from toolask.catalog.model import Json, Tool, Version
-from toolask.servers.adapters.base import Adapter, ToolDescriptions
+from toolask.servers.adapters.base import Adapter, Snapshot, ToolDescriptions
 from toolask.servers.call_readers import CallReader, TypedParameters, aliases, read_by_model
 from toolask.servers.exchange import HostTools
 from toolask.servers.wire import INVALID_PARAMS, Declined, declined, logger, to_wire
@@ -26,19 +26,18 @@ class ToolManagerAdapter(Adapter):
         self._manager = server._tool_manager
         self._descriptions = ToolDescriptions(_describe)
         self._listed = HostTools()
-        self._fields: list[Json] = []  # of each of those tools, as they were then
+        self._snapshot = Snapshot()  # of those tools
 
     async def tools(self) -> HostTools:
         tools = self._manager.list_tools()
-        # New tools come last, and comparing the others' fields is far quicker than describing them again.
-        if list(map(vars, tools[: len(self._fields)])) != self._fields:
-            self._fields, self._listed = [], HostTools()
-        if new := tools[len(self._fields) :]:
+        if not (unchanged := self._snapshot.unchanged(tools)):
+            self._listed = HostTools()
+        if new := tools[unchanged:]:
             self._listed = HostTools(
                 (*self._listed.entries, *(self._descriptions.of(tool, tool.fn) for tool in new)),
                 {**self._listed.functions, **{tool.name: tool.fn for tool in new}},
             )
-            self._fields += [dict(vars(tool)) for tool in new]
+            self._snapshot.take(tools, unchanged)
         return self._listed
 
     def known_names(self) -> Collection[str]:

@@ -1,0 +1,69 @@
+"""Follows a FastMCP server whose tools are just those registered on it, without having it list them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastmcp import FastMCP
+from fastmcp.server.providers import LocalProvider
+from fastmcp.server.transforms.visibility import is_enabled
+from fastmcp.tools import Tool as FastTool
+
+from toolask.servers.adapters.base import Snapshot
+from toolask.servers.adapters.fastmcp_tools import ToolTracer
+from toolask.servers.exchange import HostTools
+
+_LOOKUPS = ("list_tools", "_list_tools", "get_tool", "_get_tool")
+
+
+class Registry:
+    """A server's tools, at the cost of what has changed where the server `is_plain`."""
+
+    def __init__(self, server: FastMCP[Any], tracer: ToolTracer) -> None:
+        self._server, self._tracer = server, tracer
+        self._snapshot = Snapshot()
+        self._tools = HostTools()
+        self.open_to_all = False  # none of the latest `tools()` is disabled, or has an `auth=`
+
+    def is_plain(self) -> bool:
+        """No provider, transform, injecting middleware or overridden method adds to its tools, or changes them."""
+        server, local = self._server, self._server.local_provider
+        return (
+            server.providers == [local]
+            and not (server.transforms or local.transforms or self._tracer.injected())
+            and _looks_up_as(server, FastMCP)
+            and _looks_up_as(local, LocalProvider)
+        )
+
+    async def lacks(self, name: str) -> bool:
+        """Whether there is surely no such tool. FastMCP goes through all of its tools to find that out."""
+        return self.is_plain() and await self._server.local_provider.get_tool(name) is None
+
+    async def tools(self) -> HostTools:
+        if not self.is_plain():
+            self._snapshot, self.open_to_all = Snapshot(), False
+            return await self._tracer.every_tool()
+        registered = list(self._server.local_provider._components.values())
+        unchanged = self._snapshot.unchanged(registered)
+        if any(each.version is not None for each in _tools_in(registered[unchanged:])):
+            unchanged = 0  # it may be a new version of an earlier tool
+        earlier, new = self._tools if unchanged else HostTools(), _tools_in(registered[unchanged:])
+        if new or not unchanged:
+            added = await self._tracer.described(new)
+            self._tools = HostTools((*earlier.entries, *added.entries), {**earlier.functions, **added.functions})
+            self.open_to_all = (self.open_to_all or not unchanged) and all(map(_is_open, new))
+        self._snapshot.take(registered, unchanged)
+        return self._tools
+
+
+def _looks_up_as(provider: object, kind: type) -> bool:
+    return all(getattr(getattr(provider, name), "__func__", None) is getattr(kind, name) for name in _LOOKUPS)
+
+
+def _tools_in(components: Sequence[object]) -> list[FastTool]:
+    return [each for each in components if isinstance(each, FastTool)]
+
+
+def _is_open(tool: FastTool) -> bool:
+    return tool.auth is None and is_enabled(tool)
