@@ -90,6 +90,21 @@ def test_a_plan_teaches_nothing(book, action):
 
 
 @pytest.mark.parametrize(
+    ("words", "calls", "learnt"),
+    [
+        ("i have lost the plot, what is in here?", ["list_sheets"], True),
+        ("i have lost the plot, what is in here?", ["read_range", "list_sheets"], False),
+        ("zap the plot, what is in here?", ["list_sheets"], False),
+        ("the plot needs to go, what is in here?", ["list_sheets"], False),
+        ("i have lost the plot, what is in here? and order a pizza", ["list_sheets"], False),
+    ],
+)
+def test_a_remark_that_leads_up_to_a_request_is_no_second_wish(book, words, calls, learnt):
+    book.use("ab", words, *map(Call, calls))
+    assert list(book.accept().values()) == [None] * learnt
+
+
+@pytest.mark.parametrize(
     "words",
     ["no mandes el libro", "manda el libro si está listo", "maybe send the workbook", "send the workbook later"],
 )

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from toolask.english.clauses import split_requests
-from toolask.english.moods import clauses_of, main_of
+from toolask.english.clauses import IsVerb, split_requests
+from toolask.english.moods import Mood, clauses_of, main_of
 from toolask.english.parser import parse
 from toolask.english.verbs import FETCHING, FIGURATIVE, READING, actions_at, is_verb
 from toolask.insight.phrases import content_stems
@@ -15,6 +15,7 @@ from toolask.insight.reservations import reservation_in
 from toolask.log.episodes import CALL_WITHIN_SECONDS, CALLS_CONSIDERED, Episode, link, redacted_again
 from toolask.log.records import HANDED_BACK, AskRecord, Record, Who
 from toolask.ranking.wishes import actions_in
+from toolask.text.sentence import Sentence
 from toolask.text.words import split_words
 
 Evidence = Literal["action", "chosen", "correction", "rephrasing"]
@@ -23,6 +24,7 @@ UNRELATED = "was only followed by a request that has nothing in common with it"
 _ONLY_FOLLOWED = "was only followed by another request, which may be another wish"
 _LOOK_UP = "orders a change, so this call may have been a look-up"
 _ONE_OF_SEVERAL = "was followed by calls of several tools"
+_SCENE_SETTING = (Mood.STATEMENT, Mood.REASON, Mood.EMPTY)
 
 
 @dataclass(frozen=True)
@@ -140,8 +142,22 @@ def _asks_for_several(episode: Episode, calls: Sequence[str]) -> bool:
     if any(each.topic == "several" for each in episode.asks) or ";" in ask.action.strip("; "):
         return True
     own_verbs = {word for tool in (*ask.offered, *calls) for word in split_words(tool)[:1]}
-    texts = filter(None, (ask.request, ask.action))
-    return any(len(split_requests(parse(text), lambda word: is_verb(word) or word in own_verbs)) > 1 for text in texts)
+
+    def is_a_verb(word: str) -> bool:
+        return is_verb(word) or word in own_verbs
+
+    for sentence in map(parse, filter(None, (ask.request, ask.action))):
+        first, *rest = split_requests(sentence, is_a_verb)
+        # "My card has expired, how do I get a new one?" is one wish, as the model shows by calling one tool.
+        if rest and len(set(calls)) == 1 and _sets_the_scene(sentence.part(first), is_a_verb):
+            rest.pop()
+        if rest:
+            return True
+    return False
+
+
+def _sets_the_scene(part: Sentence, is_a_verb: IsVerb) -> bool:
+    return all(clause.mood in _SCENE_SETTING for clause in clauses_of(part, is_a_verb))
 
 
 def _is_no_order(episode: Episode) -> bool:
