@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import count
 
 from toolask.arguments.filling import slots_for
 from toolask.english.parser import parse
@@ -25,7 +26,7 @@ _LEADING_CHANCE = 0.35
 _MANY = 10  # fewer one-off phrases than this can do little harm, and cannot show a gain
 _DEVIATIONS = 2  # by which a gain must exceed chance
 _FLOOD = 3  # times as many one-off phrases as any other user has
-_ROUNDS = 6
+_PATIENT_ROUNDS = 6  # after these, every round blames twice as many, so that the search ends soon
 _HABITUAL = 5  # questions and statements, by which a tool shows that this is how it is asked for
 _TIME_KINDS = ("date", "time", "datetime")
 
@@ -61,12 +62,7 @@ class Screen:
         suspect = {frozenset(content_stems(phrase)) for phrase in odd}  # a likely wrong call is no measure of harm
         logged = [asked for asked in self._trial.outcomes if frozenset(content_stems(asked.request)) not in suspect]
         held |= self._harmful(rest(), logged)
-        # Another phrase may draw the same request once the nearest is gone, so each round blames twice as many.
-        for attempt in range(_ROUNDS):
-            if not (found := self._changing(rest(), 2**attempt)):
-                break
-            held |= found
-        return held
+        return held | self._changing(rest())
 
     def _overruling(self, suggestions: Sequence[Suggestion]) -> Reasons:
         """A taught phrase wins outright, so it changes any other match of its own words, whatever the action was."""
@@ -80,18 +76,34 @@ class Screen:
                     held.setdefault(one.phrase, self._note_change(one, asked))
         return held
 
-    def _changing(self, suggestions: Sequence[Suggestion], most: int) -> Reasons:
-        """Phrases also draw requests that are only like them. The nearest are blamed for each match that moves."""
+    def _changing(self, suggestions: Sequence[Suggestion]) -> Reasons:
+        """Phrases also draw requests that are only like them. The nearest are blamed, until no match moves."""
+        held: Reasons = {}
+        blamed_before: Counter[tuple[Asked, str]] = Counter()
+        for attempt in count():
+            found: Reasons = {}
+            for asked, tool in self._moved(suggestions):
+                # The tool's next phrase may draw it in turn, so it loses twice as many each time.
+                most = 2 ** (blamed_before[asked, tool] + max(0, attempt - _PATIENT_ROUNDS))
+                blamed_before[asked, tool] += 1
+                for blamed in _nearest(suggestions, tool, asked)[:most]:
+                    found.setdefault(blamed.phrase, self._note_change(blamed, asked))
+            if not found:
+                break
+            held |= found
+            suggestions = [one for one in suggestions if one.phrase not in found]
+        return held
+
+    def _moved(self, suggestions: Sequence[Suggestion]) -> list[tuple[Asked, str]]:
+        """The present matches that these phrases move, each with the tool that it goes to."""
         trial = self._trial
         after = trial.read(suggestions, trial.matches, "Checking present matches") if suggestions else {}
-        held: Reasons = {}
-        for asked, answer in after.items():
-            was = trial.before[asked].first
+        return [
+            (asked, answer.first)
+            for asked, answer in after.items()
             # A match that callers passed over may become a shortlist, which calls nothing.
-            if answer.first != was and (answer.matched or not trial.was_passed_over(asked)):
-                for blamed in _nearest(suggestions, answer.first, asked)[:most]:
-                    held.setdefault(blamed.phrase, self._note_change(blamed, asked))
-        return held
+            if answer.first != trial.before[asked].first and (answer.matched or not trial.was_passed_over(asked))
+        ]
 
     def _note_change(self, suggestion: Suggestion, asked: Asked) -> str:
         self.changes[suggestion.phrase].add(asked.request)
@@ -227,11 +239,12 @@ def _belongs_elsewhere(suggestion: Suggestion, answer: Answer, peers: Counter[st
 
 
 def _nearest(suggestions: Sequence[Suggestion], tool: str, asked: Asked) -> list[Suggestion]:
-    """This tool's, the most like the request first."""
+    """This tool's, the most like the request first. Those with no word of it count only if none has any."""
     said = content_stems(f"{asked.request} {asked.action}")
 
     def likeness(one: Suggestion) -> float:
         stems = content_stems(one.phrase)
         return len(stems & said) / max(1, len(stems | said))
 
-    return sorted((one for one in suggestions if one.tool == tool), key=likeness, reverse=True)
+    own = sorted((one for one in suggestions if one.tool == tool), key=likeness, reverse=True)
+    return [one for one in own if likeness(one)] or own
