@@ -83,6 +83,13 @@ def test_a_phrase_is_held_back_for_a_match_that_is_only_like_it(book):
     assert book.accept()["muestra las cosas"].endswith("from list_sheets, which it matches today")
 
 
+def test_only_the_phrases_that_are_like_a_moved_match_are_blamed_for_it(book):
+    for words in ("muestra las cosas", "muestra a las cosas", "despacha todo"):
+        book.use("ab", (words, "send workbook"), Call("send_workbook"))
+    book.use("c", ("muestra the las cosas", "list sheets"))
+    assert [phrase for phrase, reason in book.accept().items() if reason is None] == ["despacha todo"]
+
+
 @pytest.mark.parametrize("action", ["list sheets; send workbook", "list sheets and send workbook"])
 def test_a_plan_teaches_nothing(book, action):
     book.use("abc", ("muestra las hojas y manda el libro", action), Call("list_sheets"), Call("send_workbook"))
