@@ -17,8 +17,8 @@ from toolask.insight.sightings import (
     rephrasings,
     sighting_in,
     went_nowhere,
-    with_calls,
 )
+from toolask.log.episodes import link, redacted_again
 from toolask.log.records import AskRecord, Record, Who
 from toolask.text.words import split_words
 
@@ -131,17 +131,17 @@ def read_lessons(
     users: set[User] = set()
     misses: dict[str, list[AskRecord]] = {}  # by the id of the ask that rephrased them
     skipped = 0
-    for episode, calls in with_calls(records):
+    for episode in link(map(redacted_again, records)):
         first, last = episode.asks[0], episode.asks[-1]
         if first.sample and not include_sample:
             skipped += 1
             continue
         asked[Asked(last.request, last.action, last.who.tenant)] = last.at
         known = called.get(last.request, frozenset()) if last.who.user else None
-        called[last.request] = None if known is None else known.union(map(current_name, calls))
+        called[last.request] = None if known is None else known.union(current_name(each.tool) for each in episode.calls)
         users.add(user := User.of(last.who))
         earlier = misses.pop(first.id, [])
-        sighting = sighting_in(episode, calls, reads)
+        sighting = sighting_in(episode, reads)
         for seen in [sighting, *rephrasings(earlier, sighting)] if sighting else ():
             tally = by_request[seen.ask.request][current_name(seen.tool)]
             if seen.evidence == "matched":

@@ -12,8 +12,8 @@ from toolask.english.parser import parse
 from toolask.english.verbs import FETCHING, FIGURATIVE, READING, actions_at, is_verb
 from toolask.insight.phrases import content_stems
 from toolask.insight.reservations import reservation_in
-from toolask.log.episodes import CALL_WITHIN_SECONDS, CALLS_CONSIDERED, Episode, link, redacted_again
-from toolask.log.records import HANDED_BACK, AskRecord, Record, Who
+from toolask.log.episodes import Episode
+from toolask.log.records import HANDED_BACK, AskRecord
 from toolask.ranking.wishes import actions_in
 from toolask.text.sentence import Sentence
 from toolask.text.words import split_words
@@ -35,31 +35,10 @@ class Sighting:
     doubt: str = ""  # why the request and the tool may have nothing to do with each other
 
 
-def with_calls(records: Iterable[Record]) -> Iterator[tuple[Episode, list[str]]]:
-    """Each episode with the tools of all the successful calls that followed it, in order."""
-    latest: dict[tuple[Who, bool], AskRecord] = {}
-    called: dict[str, list[str]] = {}
-
-    def noted() -> Iterator[Record]:
-        for record in records:
-            caller = record.who, record.sample
-            if isinstance(record, AskRecord):
-                if record.who.user and record.topic != "menu":
-                    latest[caller] = record
-                yield redacted_again(record)
-                continue
-            ask = latest.get(caller)
-            if ask and record.outcome == "ok" and record.at - ask.at <= CALL_WITHIN_SECONDS:
-                called[ask.id] = [*called.get(ask.id, ()), record.tool][:CALLS_CONSIDERED]
-            yield record
-
-    for episode in link(noted()):
-        yield episode, [called.pop(ask.id, []) for ask in episode.asks][-1]
-
-
-def sighting_in(episode: Episode, calls: Sequence[str], reads: Callable[[str], bool]) -> Sighting | None:
+def sighting_in(episode: Episode, reads: Callable[[str], bool]) -> Sighting | None:
     """`reads` says whether a tool is known to change nothing."""
     first, last = episode.asks[0], episode.asks[-1]
+    calls = [call.tool for call in episode.calls]
     chosen = next((ask.chosen for ask in reversed(episode.asks) if ask.chosen), "")
     if not (calls or chosen) or _asks_for_several(episode, calls) or _is_no_order(episode):
         return None

@@ -26,8 +26,8 @@ class Episode:
     """One request.
 
     `call` is the successful call that followed, before the caller asked anything else. Callers often look something
-    up first, so among their next few calls, one of a tool that the reply offered is preferred. Anonymous callers cannot
-    be told apart, so their episodes have follow-ups but no call and no rephrasing.
+    up first, so among their next few `calls`, one of a tool that the reply offered is preferred. Anonymous callers
+    cannot be told apart, so their episodes have follow-ups but no call and no rephrasing.
 
     The other fields serve to judge a shortlist, and are looser. `taken` says that an offered tool was called, even if
     other requests came between. `following` has the next few requests, each soon after the last. For these two, a
@@ -40,6 +40,7 @@ class Episode:
     taken: bool = field(default=False, compare=False)
     following: tuple[Episode, ...] = field(default=(), compare=False)
     denied: CallRecord | None = None
+    calls: tuple[CallRecord, ...] = field(default=(), compare=False)
 
     @property
     def abandoned(self) -> bool:
@@ -69,7 +70,7 @@ class _Open:
         last = self.asks[-1]
         offered = (call for call in self.calls if last.resolution != "unsupported" and call.tool in last.offered)
         call = next(offered, self.calls[0] if self.calls else None)
-        return Episode(tuple(self.asks), call, self.rephrased_as, self.taken, following, self.denied)
+        return Episode(tuple(self.asks), call, self.rephrased_as, self.taken, following, self.denied, tuple(self.calls))
 
 
 def episodes(database: Database, *, traces: bool = False, **filters: Unpack[Filters]) -> Iterator[Episode]:
