@@ -139,6 +139,19 @@ async def test_phrases_for_a_tool_that_does_not_exist_are_reported_and_the_rest_
     assert "acme.json has phrases for 'lost'" in caplog.text
 
 
+async def test_a_name_that_goes_wrong_later_is_reported_once(source, caplog):
+    resolver, words = resolver_with(source), {"tools": [{"name": "get_reprot", "examples": ["zorblat"]}]}
+    await said(resolver, "list jobs")
+    assert not caplog.text
+    if isinstance(source, Provider):
+        source.words["acme"] = words
+    else:
+        (source / "acme.json").write_text(json.dumps(words))
+    for _ in range(2):
+        await said(resolver, "list jobs")
+    assert caplog.text.count("The tenant 'acme' has phrases for 'get_reprot'") == 1
+
+
 async def test_a_provider_is_followed_and_is_not_asked_about_callers_without_a_tenant():
     resolver = resolver_with(provider := Provider())
     await said(resolver, "list jobs", None)

@@ -28,6 +28,7 @@ class RequestContext:
     who: Who
     now: float
     listed: frozenset[str] | None = None  # the host's own listing for this caller
+    by_form: bool = False  # even a shortlist is put to the user, in a form
     history: Recorder | None = None
     notes: list[str] | None = None  # collects the explanation, when one is wanted
 

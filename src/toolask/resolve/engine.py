@@ -16,7 +16,6 @@ from toolask.catalog.bound import BoundCatalog
 from toolask.catalog.declarations import Declarations
 from toolask.catalog.model import Tool, Vocabulary
 from toolask.catalog.rebinding import Functions
-from toolask.catalog.tenant_words import unknown_names
 from toolask.errors import DeclarationError, ProviderError
 from toolask.log.records import CallRecord, Who
 from toolask.log.settings import Store
@@ -33,7 +32,7 @@ from toolask.resolve.judging import check_hiding, permitted, visible
 from toolask.resolve.matcher_cache import MatcherCache, Semantic
 from toolask.resolve.menus import directory_of
 from toolask.resolve.startup import problems_with, stray_rules
-from toolask.resolve.tenant_vocabularies import ProvidedWords, WordsFolder
+from toolask.resolve.tenant_vocabularies import NameCheck, ProvidedWords, WordsFolder
 
 if TYPE_CHECKING:
     from toolask.log.recorder import Recorder
@@ -79,6 +78,7 @@ class Engine:
         path, fixed = (vocabulary, Vocabulary()) if isinstance(vocabulary, Path) else (None, vocabulary)
         self._catalogs = CatalogCache(declarations, path, fixed, matchers)
         self._journal = Journal(settings.store, settings.name, settings.secret, settings.clock)
+        self._names = NameCheck()
         self._verified: BoundCatalog | None = None
         _engines.add(self)
 
@@ -128,11 +128,7 @@ class Engine:
             raise DeclarationError("\n".join(dict.fromkeys(problems)))
         if isinstance(folder := self.settings.tenant_words, WordsFolder):
             for path, words in folder.by_file.items():
-                # No error, since a host may list a tool to one tenant alone.
-                for name in unknown_names(catalog, words):
-                    logger.warning(
-                        "%s has phrases for %r, which is no tool of this server. Check the name.", path, name
-                    )
+                self._names.check(catalog, words, path)
         self._verified = catalog
 
     def teach(self, vocabulary: Vocabulary) -> None:
@@ -150,7 +146,10 @@ class Engine:
     async def catalog_for(self, catalog: BoundCatalog, caller: Caller) -> BoundCatalog:
         """The catalogue with the words of this caller's tenant."""
         words = self.settings.tenant_words and await self.tenant_words(caller)
-        return self._catalogs.with_words(catalog, words) if words else catalog
+        if not words:
+            return catalog
+        self._names.check(catalog, words, f"The tenant {caller.tenant!r}")
+        return self._catalogs.with_words(catalog, words)
 
     def matcher(self, catalog: BoundCatalog) -> Matcher:
         return self._matchers.matcher(catalog)
@@ -194,6 +193,7 @@ class Engine:
         listed: frozenset[str] | None = None,
         dry: bool = False,
         explain: bool = False,
+        by_form: bool = False,
     ) -> Resolved:
         """`listed` is the host's own listing for this caller. With `dry`, nothing is recorded or remembered."""
         with telemetry.asking() as report:
@@ -202,7 +202,7 @@ class Engine:
             context = self._context(catalog, caller)
             context.history = recorder
             context.notes = [] if explain else None
-            context.listed = listed
+            context.listed, context.by_form = listed, by_form
             if catalog.app_only:
                 context.listed = frozenset(catalog.tools if listed is None else listed) - catalog.app_only
             sealer = _DRY_SEALER if dry else self._journal.sealer

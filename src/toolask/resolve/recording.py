@@ -23,7 +23,7 @@ def record_for(id: str, turn: Turn, outcome: Outcome, reply: Reply, earlier: Ope
         who=turn.context.who,
         request=turn.request.text,
         action=turn.request.action,
-        answer_by=reply.answer_by or "",
+        answer_by="user" if turn.context.by_form and reply.answer_by and not reply.menu else reply.answer_by or "",
         resolution=reply.resolution,
         cause="" if refused is None else "permission" if refused.hidden else refused.cause,
         intent=outcome.intent if isinstance(outcome, Refused) else outcome.choice.name,

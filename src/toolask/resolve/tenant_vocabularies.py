@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 
+from toolask.catalog.bound import BoundCatalog
 from toolask.catalog.files import read_tenant_vocabulary, tenant_vocabulary_of
 from toolask.catalog.model import Vocabulary
+from toolask.catalog.tenant_words import unknown_names
 from toolask.catalog.watching import Stamp, stamp_of
 from toolask.errors import FileError
 from toolask.policy.caller import Caller
@@ -118,6 +120,20 @@ class WordsFolder:
             if (listing := self._listings.get(None)) is None:
                 listing = self._listings[None] = _listed(self.folder)
             return listing
+
+
+class NameCheck:
+    """Warns once of phrases for a tool that does not exist. It is no error: a host may list it to one tenant alone."""
+
+    def __init__(self) -> None:
+        self._checked: LRUCache[str, None] = LRUCache(_ANSWERS_KEPT)
+        self._lock = threading.Lock()
+
+    def check(self, catalog: BoundCatalog, words: Vocabulary, owner: object) -> None:
+        with self._lock:
+            is_new, self._checked[words.digest] = words.digest not in self._checked, None
+        for name in unknown_names(catalog, words) if is_new else ():
+            logger.warning("%s has phrases for %r, which is no tool of this server. Check the name.", owner, name)
 
 
 def _listed(folder: Path) -> dict[str, list[Path]]:

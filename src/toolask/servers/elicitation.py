@@ -83,11 +83,16 @@ def shows_forms(capabilities: Any) -> bool:
     return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
 
 
+def shortlists_go_to_the_user(params: Mapping[str, Any]) -> bool:
+    """A caller that sent an action settles the wording itself."""
+    return not str(params.get("action") or "").strip()
+
+
 def _needs_the_user(params: Mapping[str, Any], reply: Json) -> bool:
-    """A caller that sent an action settles the wording itself. A menu is there to be read, not answered."""
+    """A menu is there to be read, not answered."""
     if reply["resolution"] != "ambiguous" or "menu" in reply:
         return False
-    return reply.get("answer_by") == "user" or not str(params.get("action") or "").strip()
+    return reply.get("answer_by") == "user" or shortlists_go_to_the_user(params)
 
 
 def _form(question: Json) -> tuple[str, Json]:

@@ -19,7 +19,7 @@ from toolask.errors import DeclarationError, RequestError
 from toolask.policy.caller import Caller
 from toolask.resolve.engine import Engine
 from toolask.servers.call_guard import CallGuard
-from toolask.servers.elicitation import Dialogue
+from toolask.servers.elicitation import Dialogue, shortlists_go_to_the_user
 from toolask.servers.exchange import CallerView, Exchange, HostTools
 from toolask.servers.host import Host
 from toolask.servers.live_tools import LiveTools
@@ -99,6 +99,8 @@ class Interceptor:
             if isinstance(view, Exception):
                 raise view
             catalog, caller = self._bind(view.tools), await self._identify(exchange)
+            dialogue = None if exchange.by_method else dialogue
+            by_form = dialogue is not None and shortlists_go_to_the_user(arguments)
 
             async def ask(params: Mapping[str, Any]) -> Json:
                 if not view.complete and not params.get("continuation"):
@@ -108,9 +110,10 @@ class Interceptor:
                         raise Declined(
                             "Some of the server's tools could not be listed. Try again shortly.", INTERNAL_ERROR
                         )
-                return (await self.engine.ask(catalog, params, caller, listed=view.listed)).reply.to_wire()
+                resolved = await self.engine.ask(catalog, params, caller, listed=view.listed, by_form=by_form)
+                return resolved.reply.to_wire()
 
-            if dialogue is None or exchange.by_method:
+            if dialogue is None:
                 return reply_result(await ask(arguments))
             return await dialogue.converse(ask, arguments)
         except Exception as error:

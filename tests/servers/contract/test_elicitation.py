@@ -1,9 +1,12 @@
+import time
+
 import pytest
 from mcp import types
 
 from tests.servers.clients import connect, serve, wire
 from tests.servers.projects import EDITOR, Projects, bearer
 from tests.servers.sites import SITES
+from toolask import insight
 
 pytestmark = pytest.mark.anyio
 
@@ -40,6 +43,20 @@ async def test_a_user_who_chooses_nothing_is_not_asked_again(kind, era, action, 
     async with connect(Projects(kind, elicit=True).site, era, elicitation_callback=user) as client:
         assert (await client.ask("show the project Comet"))["resolution"] == resolution
     assert len(user.forms) == 1
+
+
+@pytest.mark.parametrize(
+    ("elicit", "response", "cause"),
+    [(True, "cancel", "abandoned"), (True, "decline", "unrecognized"), (False, "cancel", "unrecognized")],
+)
+async def test_a_shortlist_whose_form_is_closed_is_a_dropped_question(kind, era, tmp_path, elicit, response, cause):
+    store, user = tmp_path / "log.db", User(response)
+    projects = Projects(kind, elicit=elicit, resolver={"store": store, "clock": lambda: time.time() - 3_600})
+    async with connect(projects.site, era, elicitation_callback=user) as client:
+        await client.ask("do the project thing")
+    assert len(user.forms) == elicit
+    found = insight.gaps(store)
+    assert [gap.cause for gap in (*found.gaps, *found.possible)] == [cause]
 
 
 async def test_it_takes_both_the_option_and_a_client_that_can_show_forms(kind, era):
