@@ -119,6 +119,7 @@ async def _round_trips(source: RequestSet, requests: Sequence[str], actions: Map
 def _round_trip_ratios(ms: Mapping[str, float]) -> dict[str, float]:
     ratios = {
         "search_tools / ask, round trips (aim: 9 or more)": ms[SEARCH] / ms[ASK],
+        "search_tools / no-op, which no ask can beat by much": ms[SEARCH] / ms[NO_OP],
         "ask / no-op, round trips (aim: 3 or less)": ms[ASK] / ms[NO_OP],
     }
     if WITH_ACTION in ms:

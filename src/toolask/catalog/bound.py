@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from toolask import limits
@@ -191,5 +191,10 @@ class BoundCatalog:
 
 def summary(tool: Tool) -> str:
     """The first sentence of a tool's description, or its name in words."""
-    sentence = re.split(r"(?<=[\w)]{2})\.(?:\s|$)|\n\s*\n", tool.description.strip(), maxsplit=1)[0]
+    sentence = _first_sentence(tool.description)
     return sentence or re.sub(r"[_.\-]+|(?<=[a-z])(?=[A-Z])", " ", tool.name).strip().capitalize()
+
+
+@lru_cache(maxsize=limits.TOOLS)
+def _first_sentence(description: str) -> str:
+    return re.split(r"(?<=[\w)]{2})\.(?:\s|$)|\n\s*\n", description.strip(), maxsplit=1)[0]

@@ -80,7 +80,7 @@ class Action:
     def restates(self, profile: Profile) -> bool:
         """Whether it is the intent's name in other words: "show all orders" and `shop_order_list`."""
         (nouns, _, number), named, asked = self.subject, profile.subject, self.phrase.actions
-        if conflicts.orders_outright(self.phrase, profile, exactly=True):
+        if conflicts.orders_outright(self.phrase, self.subject, profile, exactly=True):
             return True
         if number != named.number or not nouns <= named.nouns or not named.nouns - nouns <= {profile.group}:
             return False

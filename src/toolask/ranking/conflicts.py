@@ -22,7 +22,7 @@ from toolask.english.verbs import (
     UNDOING,
     actions_at,
 )
-from toolask.ranking.profiles import Profile, subject_of
+from toolask.ranking.profiles import Profile, Subject, subject_of
 from toolask.ranking.terms import Bag, Phrase
 from toolask.text.placeholders import VALUE_KINDS
 from toolask.text.sentence import BREAK
@@ -124,21 +124,21 @@ def is_a_rivals_order(words: Phrase, profile: Profile, rivals: Sequence[Profile]
     return any(rival.subject.head == head and was_taught(rival) for rival in rivals) and not was_taught(profile)
 
 
-def orders_outright(phrase: Phrase, profile: Profile, *, exactly: bool = False) -> bool:
+def orders_outright(phrase: Phrase, asked: Subject, profile: Profile, *, exactly: bool = False) -> bool:
     """Whether it opens with the verb and the object of the intent's name, or of its description.
 
-    Unless `exactly` is set, the object may have more words, such as its name, or be no more than an id.
+    `asked` is its object. Unless `exactly` is set, that may have more words, such as a name, or be only an id.
     """
     if not phrase.verb or profile.intent.kind != "tool":
         return False
     fetches = FETCHING.issuperset((*phrase.actions, *profile.actions)) and bool(phrase.actions and profile.actions)
     if not fetches and phrase.verb not in (profile.verb, profile.summary.verb):
         return False
-    asked, rest = subject_of(phrase), phrase.stems[phrase.head + 1 :]
-    before_a_preposition = takewhile(lambda word: word not in PREPOSITIONS and word != BREAK, rest[1:])
-    said = asked.nouns if exactly else {*rest[:1], *before_a_preposition}
     if fetches and asked.number != profile.subject.number:
         return False
+    rest = phrase.stems[phrase.head + 1 :]
+    before_a_preposition = takewhile(lambda word: word not in PREPOSITIONS and word != BREAK, rest[1:])
+    said = asked.nouns if exactly else {*rest[:1], *before_a_preposition}
     if phrase.verb == profile.summary.verb != profile.verb and profile.subject.head.startswith(phrase.verb):
         return profile.described.head in said  # "deploy the build", for `deployments.create`
     for verb, subject in ((profile.verb, profile.subject), (profile.summary.verb, profile.described)):

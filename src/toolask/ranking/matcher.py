@@ -23,7 +23,7 @@ from toolask.ranking.conflicts import Fit, verb_fit
 from toolask.ranking.encoder import Encoder
 from toolask.ranking.features import Evidence
 from toolask.ranking.meanings import IntentWords, Meaning
-from toolask.ranking.profiles import Profile, is_destructive
+from toolask.ranking.profiles import Profile, is_destructive, subject_of
 from toolask.ranking.rankers import Ranker, ranked_by
 from toolask.ranking.selecting import MOST_CANDIDATES, verdict_on
 from toolask.ranking.shortcuts import same_name
@@ -95,7 +95,10 @@ class Matcher:
         restated = self._actions.read(self._worded(picked) or action, sentence, phrase)
         negated |= self._negated(restated.phrase, subject_kind) if restated else set()
         left_out = negated | self._index.features.readers if _hands_in_a_text(sentence, phrase) else negated
-        ranking = self._rank(phrase, sentence.with_placeholders, subject_kind, left_out, restated)
+        if left_out or restated or self.blocking:
+            ranking = self._rank(phrase, sentence.with_placeholders, subject_kind, left_out, restated)
+        else:
+            ranking = sentence.once(self._by_words, subject_kind)  # a glance may have ranked it already
         contradicted = False
         if (
             sure := taught
@@ -115,8 +118,8 @@ class Matcher:
 
     def glance(self, sentence: Sentence | str, subject_kind: str | None, *, leaning: Intent | None = None) -> Glance:
         """A quick look at one clause, without the encoder. Where `leaning` is plausible, it is taken."""
-        phrase = self._read(_parsed(sentence))
-        ranking = self._rank(phrase, None, subject_kind)
+        sentence = _parsed(sentence)
+        phrase, ranking = self._read(sentence), sentence.once(self._by_words, subject_kind)
         related = [self._intents[position] for position in ranking.positions if position not in ranking.unfounded]
         plausible = [self._intents[p] for p in ranking.positions if ranking.share_of(p) > BARS.plausible_share]
         served = ranking.right >= BARS.clause_chance and ranking.positions[0] not in ranking.unfounded
@@ -235,7 +238,8 @@ class Matcher:
 
     def _with_the_ordered_first(self, words: Phrase, ranking: Ranking) -> Ranking:
         """Favours the one tool that the user orders in its own words, if no rival that suits the verb comes near."""
-        found = [p for p in ranking.positions if conflicts.orders_outright(words, self._profiles[p])]
+        asked = subject_of(words)
+        found = [p for p in ranking.positions if conflicts.orders_outright(words, asked, self._profiles[p])]
         if len(found) != 1:
             return ranking
         fitting = (p for p in ranking.positions if verb_fit(words, self._profiles[p]) is not Fit.CONFLICT)
@@ -276,6 +280,9 @@ class Matcher:
         request = " ".join(phrase.tokens) if text is None or phrase.negated else text
         present = {position: self._intents[position] for _, position in sorted(self._index.positions.items())}
         return ranked_by(self._ranker, [request, action.text] if action else [request], present, without)
+
+    def _by_words(self, sentence: Sentence, kind: str | None) -> Ranking:
+        return self._rank(self._read(sentence), None, kind)
 
     def _outright(self, positions: Sequence[int]) -> Understanding:
         if len(positions) == 1:
