@@ -158,7 +158,7 @@ class FeatureIndex:
     ) -> Evidence:
         """`text` is what the encoder reads. With None, only words count."""
         near = wanted = self.texts.closeness(phrase)
-        texts, terms = near.texts, phrase.terms
+        texts, terms, layout = near.texts, phrase.terms, self.texts.layout
         if action and not action.alone:
             wanted = self.texts.closeness(action.phrase)
             texts = (near.texts + wanted.texts) / 2
@@ -169,7 +169,7 @@ class FeatureIndex:
         promise = relative_wanted + _relative(ridge) + _relative(overlap.strength)
         meaning = self._vectors.closeness(text) if self._vectors and text is not None else None
         if meaning:
-            promise += 4 * (meaning.centre + meaning.nearest + 2)
+            promise += 4 * (meaning.centre + layout.highest(meaning.texts) + 2)
         promise[self._gone] = 0
         for position in without:
             promise[position] = 0
@@ -180,7 +180,7 @@ class FeatureIndex:
         table: Table = rows.reshape(-1).view(_ROW)
         table["centre"] = near.centre[top]
         table["relative_centre"] = relative_centre[top]
-        table["nearest"] = near.nearest[top]
+        table["nearest"] = layout.highest(near.texts, top)
         table["ridge"] = ridge[top]
         fields = self._terms.table(top, overlap)
         self._fill_terms(table, top, overlap, fields)
@@ -194,14 +194,14 @@ class FeatureIndex:
         table["destroys_unasked"] = [p.destructive and not conflicts.asks_for(terms, p) for p in profiles]
         self._fill_objects(table, phrase, profiles, subject_kind)
         if meaning and self._vectors:
-            centre, summary = meaning.centre[top], meaning.texts[self.texts.layout.starts[top] + 1]
+            centre, summary = meaning.centre[top], meaning.texts[layout.starts[top] + 1]
             table["vector_centre"] = centre
-            table["vector_nearest"] = meaning.nearest[top]
+            table["vector_nearest"] = layout.highest(meaning.texts, top)
             table["vector_summary"] = np.where(summary == 0, centre, summary)
             table["vector_ridge"] = self._vectors.ridge(meaning.texts)[top]
         if action and profiles:
             shape = len(actions.SHAPE_FEATURES)
-            cosines = wanted.centre[top], relative_wanted[top], wanted.nearest[top]
+            cosines = wanted.centre[top], relative_wanted[top], layout.highest(wanted.texts, top)
             rows.T[-len(ACTION_FEATURES) : -shape] = (*cosines, *action.term_columns(overlap, fields))
             rows[:, -shape:] = action.shape_rows(phrase, profiles, fits)
         alone = bool(action and action.alone)

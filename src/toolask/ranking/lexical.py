@@ -52,6 +52,7 @@ class Layout:
         self.count = len(sizes)
         self.starts = np.cumsum(sizes) - sizes
         self.owners = np.repeat(np.arange(self.count), sizes)
+        self._bounds = np.column_stack((self.starts, self.starts + sizes))
 
     @classmethod
     def of(cls, profiles: Sequence[Profile]) -> Layout:
@@ -63,14 +64,20 @@ class Layout:
     def texts_of(self, intents: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.owners, intents))
 
+    def highest(self, by_text: Floats, intents: Ints | None = None) -> Floats:
+        """For every intent, or for these in ascending order, the highest value among its texts."""
+        if intents is None:
+            return np.maximum.reduceat(by_text, self.starts)
+        bounds = self._bounds[intents].ravel()
+        return np.maximum.reduceat(by_text, bounds[bounds < len(by_text)])[::2]  # the odd stretches lie between them
+
 
 @dataclass(frozen=True, slots=True)
 class Closeness:
-    """How near a request lies to each intent. Every array but `texts` has one entry for an intent."""
+    """How near a request lies to each text, and to the sum of each intent's texts."""
 
     texts: Floats
     centre: Floats
-    nearest: Floats
 
 
 def held_out_closeness(to_centre: Floats, centre_lengths: Floats, layout: Layout) -> Floats:
@@ -105,8 +112,7 @@ class TextSearch(ABC):
                 del words[term]
         said = np.fromiter(chain(words.values(), grams.values()), float)
         texts, layout = self.cosines([*words, *grams], said, len(words)), self.layout
-        centre = sums(layout.owners, texts, layout.count) / self.centre_lengths
-        return Closeness(texts, centre, np.maximum.reduceat(texts, layout.starts))
+        return Closeness(texts, sums(layout.owners, texts, layout.count) / self.centre_lengths)
 
     def ridge(self, texts: Floats) -> Floats:
         neighbours = best(texts, NEIGHBOURS)

@@ -45,8 +45,7 @@ class VectorSearch(ABC):
 
     def closeness(self, text: str) -> Closeness:
         texts = self.cosines(_encode(self.encoder, [plain(text)])[0])
-        centre = np.add.reduceat(texts, self.layout.starts) / self.centre_lengths
-        return Closeness(texts, centre, np.maximum.reduceat(texts, self.layout.starts))
+        return Closeness(texts, np.add.reduceat(texts, self.layout.starts) / self.centre_lengths)
 
     def ridge(self, texts: Floats) -> Floats:
         neighbours = best(texts, NEIGHBOURS)

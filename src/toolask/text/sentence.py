@@ -140,6 +140,10 @@ class Sentence:
         return self.text[token.start : token.end]
 
     def part(self, span: Span) -> Sentence:
+        """The same object each time, so that what is worked out about it is kept too."""
+        return self.once(Sentence._part, span)
+
+    def _part(self, span: Span) -> Sentence:
         tokens = tuple(token for token in self.tokens if span.holds(token.start))
         words = tuple(word for word in self.words if span.holds(word.start))
         dictates = self.dictation is not None and span.holds(self.dictation)
