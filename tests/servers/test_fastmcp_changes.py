@@ -1,12 +1,14 @@
 """A FastMCP server with nothing but its own tools is followed without being listed, whatever happens to it."""
 
+import asyncio
 import json
+from functools import wraps
 
 import pytest
 from fastmcp import Client, Context, FastMCP
 from fastmcp.exceptions import ToolError
 from fastmcp.server.middleware import Middleware
-from fastmcp.server.providers import Provider
+from key_value.aio.stores.memory import MemoryStore
 
 from toolask import Resolver, attach
 
@@ -37,22 +39,23 @@ async def offers(client, request, tool):
 
 
 async def test_it_is_not_listed_for_an_ask_or_a_new_tool(server, monkeypatch):
-    listings, original = [], Provider.list_tools
+    listings, collect = [], FastMCP._collect_list_results
 
-    async def counted(self):
-        listings.append(self)
-        return await original(self)
+    def counted(self, results, operation):
+        listings.append(operation)
+        return collect(self, results, operation)
 
+    monkeypatch.setattr(FastMCP, "_collect_list_results", counted)
     async with Client(server) as client:
         await client.list_tools()
-        monkeypatch.setattr(Provider, "list_tools", counted)
+        listings.clear()
         server.tool(water_plants)
         assert await offers(client, "water the office plants", "water_plants")
         assert await offers(client, "freeze the budget", "freeze_budget")
         assert not listings
         with pytest.raises(ToolError, match="Unknown tool"):
             await client.call_tool("no_such_tool")
-    assert listings.count(server) == 1  # FastMCP's own, as it looks for the name
+    assert listings == ["list_tools"]  # FastMCP's own, as it looks for the name
 
 
 class Hiding(Middleware):
@@ -117,3 +120,44 @@ async def test_a_later_version_is_the_one_described(server, order):
             await client.call_tool("ask", {"request": "feed the fish"})
         assert await offers(client, "water the office plants", "Water the office plants")
         assert not await offers(client, "feed the fish", "Feed the fish")
+
+
+async def test_a_listing_that_is_patched_on_the_class_is_followed(server, monkeypatch):
+    @wraps(original := FastMCP.list_tools)
+    async def list_tools(self, **options):
+        return [tool for tool in await original(self, **options) if tool.name != "freeze_budget"]
+
+    monkeypatch.setattr(FastMCP, "list_tools", list_tools)
+    async with Client(server) as client:
+        assert not await offers(client, "freeze the budget", "freeze_budget")
+
+
+async def test_a_tool_that_is_read_while_an_ask_waits_for_its_session_is_not_taken_for_open():
+    class Slow(MemoryStore):
+        waiting, go_on = None, asyncio.Event()
+
+        async def get(self, *arguments, **options):
+            if self.waiting and not self.waiting.is_set():
+                self.waiting.set()
+                await self.go_on.wait()
+            return await super().get(*arguments, **options)
+
+    server = FastMCP("office", session_state_store=(store := Slow()))
+    server.tool(freeze_budget)
+    attach(server, Resolver(store=None))
+    async with Client(server, mode="legacy") as first, Client(server, mode="legacy") as second:
+        store.waiting = asyncio.Event()
+        asking = asyncio.create_task(offers(first, "water the office plants", "water_plants"))
+        await store.waiting.wait()
+        server.tool(water_plants, auth=lambda context: False)
+        assert not await offers(second, "water the office plants", "water_plants")
+        store.go_on.set()
+        assert not await asking
+
+
+async def test_a_tool_that_is_registered_again_behind_auth_is_gone_at_once(server, monkeypatch):
+    monkeypatch.setattr("toolask.servers.live_tools.FRESH_SECONDS", 60)
+    async with Client(server) as client:
+        assert await offers(client, "freeze the budget", "freeze_budget")
+        server.tool(freeze_budget, auth=lambda context: False)
+        assert not await offers(client, "freeze the budget", "freeze_budget")

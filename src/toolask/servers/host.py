@@ -35,7 +35,7 @@ class Host(ABC):
 
     @abstractmethod
     async def listing(self, exchange: Exchange) -> HostTools | None:
-        """The tools that the host lists to this request's caller, from every page. None for the latest `tools()`."""
+        """The tools that the host lists to this request's caller, on every page. None if that is all of `tools()`."""
 
     def known_names(self) -> Collection[str]:
         """The names of tools that can be told without awaiting, for an early word about a collision."""
@@ -44,6 +44,10 @@ class Host(ABC):
     def lists_by_caller(self) -> bool:
         """Whether a caller's listing may differ from `tools()`."""
         return True
+
+    def has_changed(self) -> bool:
+        """Whether tools have come or gone since the last `tools()`, where that costs next to nothing to tell."""
+        return False
 
     def replaced(self, name: str, tools: HostTools) -> bool:
         """Whether the tool of this name is no longer the one in `tools`, where that costs nothing to tell."""

@@ -82,7 +82,9 @@ class LiveTools:
 
     async def view(self, exchange: Exchange) -> CallerView:
         """The server's tools, overlaid by what the host lists to this caller."""
-        tools = await self.current()
+        tools = await self.current(relist=(changed := self._host.has_changed()))
+        if changed:  # even a tool that is described as before may now be listed to others
+            self._views = CallerViews(tools, self._by_name)
         if not self._host.lists_by_caller():
             return CallerView(tools, None, tools.complete)
         key = key_of(exchange)

@@ -146,6 +146,20 @@ async def test_asking_again_does_not_list_again(kind, monkeypatch):
     assert len(listed) == once > 0
 
 
+@pytest.mark.parametrize("kind", sorted(set(SITES) - {"lowlevel", "gateway"}))
+async def test_an_ask_sees_at_once_what_was_registered_or_removed_since_a_call(kind):
+    def send_newsletter() -> str:
+        """Send the newsletter."""
+
+    projects = Projects(kind)
+    async with connect(projects.site) as client:
+        await client.call("list_invoices")
+        projects.site.add(send_newsletter)
+        projects.site.remove("get_project")
+        assert (await client.ask("send the newsletter"))["tools"][0]["name"] == "send_newsletter"
+        assert "get_project" not in json.dumps(await client.ask("show the project Apollo"))
+
+
 async def test_added_and_removed_tools_are_noticed_within_a_second(kind):
     def send_newsletter() -> str:
         """Send the newsletter."""

@@ -42,13 +42,18 @@ class Snapshot:
     """The fields of an SDK's registered objects. Comparing them is far quicker than describing the objects again."""
 
     def __init__(self) -> None:
+        self._objects: list[object] = []
         self._fields: list[Json] = []
+
+    def is_of(self, registered: list[Any]) -> bool:
+        """Whether none was added, removed or replaced. This reads no fields, and so is cheap enough for every ask."""
+        return registered == self._objects
 
     def unchanged(self, registered: Sequence[object]) -> int:
         """How many are as they were when taken: all of those, or none. New ones come last."""
-        if list(map(vars, registered[: len(self._fields)])) != self._fields:
-            self._fields = []
-        return len(self._fields)
+        count = len(self._fields)
+        return count if list(map(vars, registered[:count])) == self._fields else 0
 
     def take(self, registered: Sequence[object], unchanged: int) -> None:
+        self._objects = list(registered)
         self._fields[unchanged:] = [dict(vars(each)) for each in registered[unchanged:]]

@@ -63,10 +63,12 @@ class FastMCPAdapter(FastMCPHost):
         return HostTools(tuple(map(self._tracer.entries.of, newest)), complete=not failures)
 
     async def _lists_everything(self) -> bool:
-        if not (self._registry.open_to_all and self._registry.is_plain()):
+        if not self._registry.open_to_all:
             return False
         async with Context(fastmcp=self._server) as context:
-            return not await get_visibility_rules(context)
+            session_rules = await get_visibility_rules(context)
+        # Asked after the wait, during which the tools may have been read again.
+        return not session_rules and self._registry.open_to_all and self._registry.is_plain()
 
 
 class _Inner(InnerMiddleware):

@@ -68,8 +68,12 @@ class FastMCPHost(Adapter):
         with unfiltered(self._server):  # a transform may list in turn, and must not wait for this very listing
             return await self._registry.tools()
 
+    def has_changed(self) -> bool:
+        return self._registry.has_changed()
+
     async def called_tool(self, name: str) -> Version | None:
-        if not parse_hashed_backend_name(requested := _requested.get()[0]) and await self._registry.lacks(requested):
+        requested, _ = _requested.get()  # as the client wrote it, while `name` is as it is listed
+        if not parse_hashed_backend_name(requested) and await self._registry.lacks(requested):
             return None
         with unfiltered(self._server):
             if (found := await _requested_tool(self._server)) is None:

@@ -24,6 +24,7 @@ class Registry:
         self._server, self._tracer = server, tracer
         self._snapshot = Snapshot()
         self._tools = HostTools()
+        self._is_following = False
         self.open_to_all = False  # none of the latest `tools()` is disabled, or has an `auth=`
 
     def is_plain(self) -> bool:
@@ -40,11 +41,15 @@ class Registry:
         """Whether there is surely no such tool. FastMCP goes through all of its tools to find that out."""
         return self.is_plain() and await self._server.local_provider.get_tool(name) is None
 
+    def has_changed(self) -> bool:
+        return self._is_following and not self._snapshot.is_of(self._registered())
+
     async def tools(self) -> HostTools:
-        if not self.is_plain():
+        self._is_following = self.is_plain()
+        if not self._is_following:
             self._snapshot, self.open_to_all = Snapshot(), False
             return await self._tracer.every_tool()
-        registered = list(self._server.local_provider._components.values())
+        registered = self._registered()
         unchanged = self._snapshot.unchanged(registered)
         if any(each.version is not None for each in _tools_in(registered[unchanged:])):
             unchanged = 0  # it may be a new version of an earlier tool
@@ -56,9 +61,17 @@ class Registry:
         self._snapshot.take(registered, unchanged)
         return self._tools
 
+    def _registered(self) -> list[Any]:
+        return list(self._server.local_provider._components.values())
+
 
 def _looks_up_as(provider: object, kind: type) -> bool:
-    return all(getattr(getattr(provider, name), "__func__", None) is getattr(kind, name) for name in _LOOKUPS)
+    """With FastMCP's own methods. One that is patched in may copy a function's name, but not its globals."""
+    return all(
+        (function := getattr(getattr(provider, name), "__func__", None)) is getattr(kind, name)
+        and getattr(function, "__globals__", {}).get("__name__", "").startswith("fastmcp.")
+        for name in _LOOKUPS
+    )
 
 
 def _tools_in(components: Sequence[object]) -> list[FastTool]:

@@ -30,15 +30,18 @@ class ToolManagerAdapter(Adapter):
 
     async def tools(self) -> HostTools:
         tools = self._manager.list_tools()
-        if not (unchanged := self._snapshot.unchanged(tools)):
-            self._listed = HostTools()
-        if new := tools[unchanged:]:
+        unchanged = self._snapshot.unchanged(tools)
+        earlier = self._listed if unchanged else HostTools()
+        if (new := tools[unchanged:]) or not unchanged:
             self._listed = HostTools(
-                (*self._listed.entries, *(self._descriptions.of(tool, tool.fn) for tool in new)),
-                {**self._listed.functions, **{tool.name: tool.fn for tool in new}},
+                (*earlier.entries, *(self._descriptions.of(tool, tool.fn) for tool in new)),
+                {**earlier.functions, **{tool.name: tool.fn for tool in new}},
             )
-            self._snapshot.take(tools, unchanged)
+        self._snapshot.take(tools, unchanged)
         return self._listed
+
+    def has_changed(self) -> bool:
+        return not self._snapshot.is_of(self._manager.list_tools())
 
     def known_names(self) -> Collection[str]:
         return [tool.name for tool in self._manager.list_tools()]
