@@ -102,6 +102,8 @@ def test_a_plan_teaches_nothing(book, action):
         ("i have lost the plot, what is in here?", ["list_sheets"], True),
         ("i have lost the plot, what is in here?", ["read_range", "list_sheets"], False),
         ("zap the plot, what is in here?", ["list_sheets"], False),
+        ("the old plot can go, and what is in here?", ["list_sheets"], False),
+        ("the export is still running, then drop the tab", ["delete_sheet"], False),
         ("the plot needs to go, what is in here?", ["list_sheets"], False),
         ("i have lost the plot, what is in here? and order a pizza", ["list_sheets"], False),
     ],
@@ -130,6 +132,7 @@ def test_a_sentence_that_was_handed_back_for_a_doubt_teaches_nothing(book, words
         ("zap it tomorrow", 'says "tomorrow"'),
         ("who zapped it?", "is a question"),
         ("she has zapped it", "is a statement"),
+        ("this tab is a mess, show me what is on it", "opens with a remark"),
     ],
 )
 def test_what_is_no_plain_order_is_not_taught_to_a_tool_that_writes(book, words, reason):

@@ -133,13 +133,15 @@ def test_a_source_that_is_neither_a_folder_nor_a_provider_is_refused(tmp_path):
 
 
 async def test_phrases_for_a_tool_that_does_not_exist_are_reported_and_the_rest_hold(tmp_path, caplog):
-    (tmp_path / "acme.json").write_text(json.dumps({"tools": [*ACME["tools"], {"name": "lost", "examples": ["x"]}]}))
+    words = {"tools": [*ACME["tools"], {"name": "lost", "examples": ["x"]}]}
+    for tenant in ("acme", "globex"):
+        (tmp_path / f"{tenant}.json").write_text(json.dumps(words))
     with caplog.at_level(logging.WARNING):
         assert await matched(resolver_with(tmp_path), "gimme the zorblat") == "get_report"
-    assert "acme.json has phrases for 'lost'" in caplog.text
+    assert [caplog.text.count(f"'{tenant}' has phrases for 'lost'") for tenant in ("acme", "globex")] == [1, 1]
 
 
-async def test_a_name_that_goes_wrong_later_is_reported_once(source, caplog):
+async def test_a_misspelt_tool_in_later_words_is_reported_once(source, caplog):
     resolver, words = resolver_with(source), {"tools": [{"name": "get_reprot", "examples": ["zorblat"]}]}
     await said(resolver, "list jobs")
     assert not caplog.text

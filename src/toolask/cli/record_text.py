@@ -79,7 +79,8 @@ def _name(intent: str) -> str:
 
 
 def _answer(ask: AskRecord) -> str:
-    detail = ask.cause or ("menu" if ask.topic == "menu" else ask.answer_by and f"for the {ask.answer_by}")
+    asked = "in a form" if ask.answer_by == "form" else ask.answer_by and f"for the {ask.answer_by}"
+    detail = ask.cause or ("menu" if ask.topic == "menu" else asked)
     tools = ask.intent if ask.resolution == "unsupported" else ", ".join(ask.offered)
     shown = "" if ask.cause == "unrecognized" else tools
     return " ".join(filter(None, (ask.resolution, detail and f"({detail})", shown)))

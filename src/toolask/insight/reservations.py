@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from toolask.english.caveats import CAVEATS, set_phrase_at
+from toolask.english.clauses import IsVerb, split_requests
 from toolask.english.moods import Mood, clauses_of, main_of
 from toolask.english.other_languages import (
     FOREIGN_CONDITIONS,
@@ -18,7 +19,7 @@ from toolask.english.other_languages import (
 )
 from toolask.english.parser import parse
 from toolask.english.verbs import is_verb
-from toolask.text.sentence import TextToken
+from toolask.text.sentence import Part, Sentence, TextToken
 
 
 class Reservation(NamedTuple):
@@ -33,6 +34,7 @@ _BY_MOOD = {
     Mood.TENTATIVE: _QUESTION,
     Mood.STATEMENT: Reservation("is a statement", firm=False),
 }
+_REMARKING = (Mood.STATEMENT, Mood.REASON, Mood.EMPTY)
 
 
 def reservation_in(request: str, *, harmless: Collection[str] = ()) -> Reservation | None:
@@ -49,7 +51,17 @@ def reservation_in(request: str, *, harmless: Collection[str] = ()) -> Reservati
         tokens = [token for clause in clauses for token in clause.tokens]  # without "if you can" and "at once"
         caveat = _caveat_in(request, tokens, CAVEATS | {"<when>"}, harmless)
         by_mood = _BY_MOOD.get(main.mood) if (main := main_of(clauses)) else None
+        if by_mood is None and not caveat and opens_with_a_remark(sentence, is_verb):
+            return Reservation("opens with a remark", firm=False)  # which may be a condition, or the real wish
     return by_mood or (Reservation(f'says "{caveat}"', firm=True) if caveat else None)
+
+
+def opens_with_a_remark(sentence: Sentence, is_a_verb: IsVerb) -> bool:
+    """As "My card has expired, how do I get a new one?" does. With "and" or "then" between, the two are steps."""
+    first, *rest = split_requests(sentence, is_a_verb)
+    if not rest or any(each.part is Part.WORD and first.end <= each.start < rest[0].start for each in sentence.tokens):
+        return False
+    return all(clause.mood in _REMARKING for clause in clauses_of(sentence.part(first), is_a_verb))
 
 
 def _caveat_in(text: str, tokens: Sequence[TextToken], caveats: Collection[str], harmless: Collection[str]) -> str:

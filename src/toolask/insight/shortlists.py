@@ -20,9 +20,9 @@ _SAME_WISH = 0.7  # of their stems. "List invoices" after "list invoice reminder
 def fate_of(episode: Episode, now: float) -> Fate | None:
     """None unless the request ended on a shortlist, or on the answer that none of one fits."""
     *earlier, last = episode.asks
-    if earlier and earlier[-1].answer_by == "caller" and last.cause == "unrecognized":
+    if earlier and earlier[-1].is_shortlist and last.cause == "unrecognized":
         return "served" if _served_on_retry(episode) else "declined"
-    if last.answer_by != "caller":
+    if not last.is_shortlist:
         return None
     if _acted_on(episode) or _served_on_retry(episode):
         return "served"
@@ -31,7 +31,7 @@ def fate_of(episode: Episode, now: float) -> Fate | None:
     moved_on = episode.rephrased_as or episode.call
     if not moved_on and abs(now - last.at) < CALL_WITHIN_SECONDS:  # `abs`, since the server's clock may be ahead
         return "pending"
-    return "dropped" if last.question == HANDED_BACK else "declined"
+    return "dropped" if last.question == HANDED_BACK or last.answer_by == "form" else "declined"
 
 
 def barred_leader(shortlist: AskRecord) -> tuple[str, list[str]]:
@@ -64,7 +64,7 @@ def _served_on_retry(episode: Episode) -> bool:
         if not _is_retry(before, later):
             return False
         ending = later.asks[-1]
-        if ending.resolution == "matched" or (ending.answer_by == "caller" and _acted_on(later)):
+        if ending.resolution == "matched" or (ending.is_shortlist and _acted_on(later)):
             return True
         before = later
     return False

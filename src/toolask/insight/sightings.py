@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from toolask.english.clauses import IsVerb, split_requests
-from toolask.english.moods import Mood, clauses_of, main_of
+from toolask.english.clauses import split_requests
+from toolask.english.moods import clauses_of, main_of
 from toolask.english.parser import parse
 from toolask.english.verbs import FETCHING, FIGURATIVE, READING, actions_at, is_verb
 from toolask.insight.phrases import content_stems
-from toolask.insight.reservations import reservation_in
+from toolask.insight.reservations import opens_with_a_remark, reservation_in
 from toolask.log.episodes import Episode
 from toolask.log.records import HANDED_BACK, AskRecord
 from toolask.ranking.wishes import actions_in
@@ -24,7 +24,6 @@ UNRELATED = "was only followed by a request that has nothing in common with it"
 _ONLY_FOLLOWED = "was only followed by another request, which may be another wish"
 _LOOK_UP = "orders a change, so this call may have been a look-up"
 _ONE_OF_SEVERAL = "was followed by calls of several tools"
-_SCENE_SETTING = (Mood.STATEMENT, Mood.REASON, Mood.EMPTY)
 
 
 @dataclass(frozen=True)
@@ -125,18 +124,12 @@ def _asks_for_several(episode: Episode, calls: Sequence[str]) -> bool:
     def is_a_verb(word: str) -> bool:
         return is_verb(word) or word in own_verbs
 
-    for sentence in map(parse, filter(None, (ask.request, ask.action))):
-        first, *rest = split_requests(sentence, is_a_verb)
-        # "My card has expired, how do I get a new one?" is one wish, as the model shows by calling one tool.
-        if rest and len(set(calls)) == 1 and _sets_the_scene(sentence.part(first), is_a_verb):
-            rest.pop()
-        if rest:
-            return True
-    return False
+    def wishes_in(sentence: Sentence) -> int:
+        # A remark is no wish of its own, as the model shows by calling one tool.
+        remarks = len(set(calls)) == 1 and opens_with_a_remark(sentence, is_a_verb)
+        return len(split_requests(sentence, is_a_verb)) - remarks
 
-
-def _sets_the_scene(part: Sentence, is_a_verb: IsVerb) -> bool:
-    return all(clause.mood in _SCENE_SETTING for clause in clauses_of(part, is_a_verb))
+    return any(wishes_in(parse(text)) > 1 for text in (ask.request, ask.action) if text)
 
 
 def _is_no_order(episode: Episode) -> bool:

@@ -60,7 +60,7 @@ class _Open:
 
     def close(self) -> Episode:
         following: list[Episode] = []
-        later = self.next if any(ask.answer_by == "caller" for ask in self.asks) else None
+        later = self.next if any(ask.is_shortlist for ask in self.asks) else None
         while later and len(following) < _RETRIES:
             following.append(later._episode())
             later = later.next

@@ -40,8 +40,13 @@ class AskRecord:
     sample: bool = False  # generated traffic, not a real user's
     names: tuple[tuple[str, str], ...] = ()  # (words, kind) of objects that were found: redacted, never stored
     action: str = ""  # the caller's restatement of the request, redacted like it
-    answer_by: str = ""  # whom a question was left to: `caller` or `user`
+    answer_by: str = ""  # whom a question was left to: `caller`, `user`, or `form` for the user and then the caller
     trace: str = ""  # how the reply came about: see `traces`
+
+    @property
+    def is_shortlist(self) -> bool:
+        """A choice of tools that the calling model may settle, or decline."""
+        return self.answer_by in ("caller", "form")
 
 
 @dataclass(frozen=True)

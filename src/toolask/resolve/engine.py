@@ -127,8 +127,8 @@ class Engine:
         if problems:
             raise DeclarationError("\n".join(dict.fromkeys(problems)))
         if isinstance(folder := self.settings.tenant_words, WordsFolder):
-            for path, words in folder.by_file.items():
-                self._names.check(catalog, words, path)
+            for tenant, words in folder.by_tenant.items():
+                self._names.check(catalog, words, tenant)
         self._verified = catalog
 
     def teach(self, vocabulary: Vocabulary) -> None:
@@ -148,7 +148,7 @@ class Engine:
         words = self.settings.tenant_words and await self.tenant_words(caller)
         if not words:
             return catalog
-        self._names.check(catalog, words, f"The tenant {caller.tenant!r}")
+        self._names.check(catalog, words, caller.tenant or "")
         return self._catalogs.with_words(catalog, words)
 
     def matcher(self, catalog: BoundCatalog) -> Matcher:

@@ -17,13 +17,14 @@ def record_for(id: str, turn: Turn, outcome: Outcome, reply: Reply, earlier: Ope
     question = outcome if isinstance(outcome, Question) else None
     in_question = [each for each in (question, earlier and earlier.question) if isinstance(each, ObjectQuestion)]
     typed = [*((each.typed, each.kind) for each in in_question), *([(earlier.typed, "name")] if earlier else [])]
+    is_shortlist = reply.answer_by == "caller" and not reply.menu
     return AskRecord(
         id=id,
         at=turn.context.now,
         who=turn.context.who,
         request=turn.request.text,
         action=turn.request.action,
-        answer_by="user" if turn.context.by_form and reply.answer_by and not reply.menu else reply.answer_by or "",
+        answer_by="form" if turn.context.by_form and is_shortlist else reply.answer_by or "",
         resolution=reply.resolution,
         cause="" if refused is None else "permission" if refused.hidden else refused.cause,
         intent=outcome.intent if isinstance(outcome, Refused) else outcome.choice.name,

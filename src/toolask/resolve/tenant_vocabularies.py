@@ -85,8 +85,8 @@ class WordsFolder:
         self._loaded = {tenant: _load(paths) for tenant, paths in self._files().items()}
 
     @property
-    def by_file(self) -> dict[Path, Vocabulary]:
-        return {path: loaded.words for loaded in self._loaded.values() for path in loaded.stamps}
+    def by_tenant(self) -> dict[str, Vocabulary]:
+        return {tenant: loaded.words for tenant, loaded in self._loaded.items()}
 
     async def words(self, caller: Caller) -> Vocabulary:
         tenant = caller.tenant or ""
@@ -126,14 +126,14 @@ class NameCheck:
     """Warns once of phrases for a tool that does not exist. It is no error: a host may list it to one tenant alone."""
 
     def __init__(self) -> None:
-        self._checked: LRUCache[str, None] = LRUCache(_ANSWERS_KEPT)
+        self._checked: LRUCache[str, str] = LRUCache(_ANSWERS_KEPT)  # the digest of each tenant's words
         self._lock = threading.Lock()
 
-    def check(self, catalog: BoundCatalog, words: Vocabulary, owner: object) -> None:
+    def check(self, catalog: BoundCatalog, words: Vocabulary, tenant: str) -> None:
         with self._lock:
-            is_new, self._checked[words.digest] = words.digest not in self._checked, None
-        for name in unknown_names(catalog, words) if is_new else ():
-            logger.warning("%s has phrases for %r, which is no tool of this server. Check the name.", owner, name)
+            earlier, self._checked[tenant] = self._checked.get(tenant), words.digest
+        for name in unknown_names(catalog, words) if words.digest != earlier else ():
+            logger.warning("The tenant %r has phrases for %r, which is no tool here. Check the name.", tenant, name)
 
 
 def _listed(folder: Path) -> dict[str, list[Path]]:

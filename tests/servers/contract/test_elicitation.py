@@ -59,6 +59,18 @@ async def test_a_shortlist_whose_form_is_closed_is_a_dropped_question(kind, era,
     assert [gap.cause for gap in (*found.gaps, *found.possible)] == [cause]
 
 
+@pytest.mark.parametrize("response", ["cancel", "decline"])
+async def test_a_request_that_is_served_after_its_form_is_no_gap(kind, era, tmp_path, response):
+    store = tmp_path / "log.db"
+    projects = Projects(kind, elicit=True, resolver={"store": store, "clock": lambda: time.time() - 3_600})
+    async with connect(projects.site, era, elicitation_callback=User(response)) as client:
+        await client.ask("do the project thing")
+        assert (await client.ask("do the project thing", action="list_invoices"))["resolution"] != "unsupported"
+        await client.call("list_invoices")
+    found = insight.gaps(store)
+    assert not found.gaps and not found.possible
+
+
 async def test_it_takes_both_the_option_and_a_client_that_can_show_forms(kind, era):
     user = User("accept")
     async with connect(Projects(kind, elicit=True).site, era) as client:
