@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -45,9 +46,9 @@ class Snapshot:
         self._objects: list[object] = []
         self._fields: list[Json] = []
 
-    def is_of(self, registered: list[Any]) -> bool:
+    def is_of(self, registered: Sequence[object]) -> bool:
         """Whether none was added, removed or replaced. This reads no fields, and so is cheap enough for every ask."""
-        return registered == self._objects
+        return len(registered) == len(self._objects) and all(map(operator.is_, registered, self._objects))
 
     def unchanged(self, registered: Sequence[object]) -> int:
         """How many are as they were when taken: all of those, or none. New ones come last."""
