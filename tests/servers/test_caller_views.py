@@ -9,7 +9,7 @@ def views_of(monkeypatch, callers, cost):
     """Views that were all listed at the time 0, and the clock."""
     clock = [0.0]
     monkeypatch.setattr("toolask.servers.caller_views.monotonic", lambda: clock[0])
-    views = CallerViews(HostTools(TOOLS), {tool.name: tool for tool in TOOLS})
+    views = CallerViews(HostTools.of(TOOLS))
     for number in range(callers):
         views.keep(bytes([number]), TOOLS, complete=True, began=0.0, cost=cost)
     return views, clock
@@ -39,5 +39,5 @@ def test_callers_share_a_view_only_if_they_are_listed_the_same(monkeypatch):
 
     own = listed(b"a", Tool("get_bill", "For a."), TOOLS[1])
     assert listed(b"b", Tool("get_bill", "For a."), TOOLS[1]) is own
-    assert listed(b"c", Tool("get_bill", "For c."), TOOLS[1]).tools.entries[0].description == "For c."
+    assert listed(b"c", Tool("get_bill", "For c."), TOOLS[1]).tools.by_name["get_bill"].description == "For c."
     assert listed(b"d", Tool("get_bill", "For a.")).listed == {"get_bill"}

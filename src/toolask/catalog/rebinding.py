@@ -27,8 +27,9 @@ def differing(base: BoundCatalog, tools: Mapping[str, Tool], functions: Function
     # Nearly all are the very same objects, and passing over those must not cost a step of Python each.
     others = compress(tools, map(operator.is_not, tools.values(), map(base.tools.get, tools)))
     names = {name for name in others if tools[name] != base.tools.get(name)}
-    names.update(compress(tools, map(operator.ne, map(functions.get, tools), map(base.functions.get, tools))))
-    return names.union(filterfalse(tools.__contains__, base.tools))
+    if sum(map(base.tools.__contains__, names)) + len(tools) - len(names) < len(base.tools):  # some are gone
+        names.update(filterfalse(tools.__contains__, base.tools))
+    return names.union(compress(tools, map(operator.ne, map(functions.get, tools), map(base.functions.get, tools))))
 
 
 def rebind(

@@ -73,7 +73,7 @@ async def open_target(
             engine = engine.variant(
                 vocabulary=words, caution=caution, semantic=semantic, tenant_vocabulary=tenant_vocabulary
             )
-            catalog = engine.catalog(tuple(catalog.tools.values()), catalog.functions)
+            catalog = engine.catalog(catalog.tools, catalog.functions)
         engine.verify(catalog)
         yield Target(engine, catalog, opened.remote, opened.engine.vocabulary_path)
 

@@ -62,7 +62,7 @@ class Today:
         if self.is_a_tenants:
             return replace(self, catalog=with_words(self.catalog, words))
         engine = self.engine.variant(vocabulary=words)
-        catalog = engine.catalog(tuple(self.catalog.tools.values()), self.catalog.functions)
+        catalog = engine.catalog(self.catalog.tools, self.catalog.functions)
         return replace(self, engine=engine, catalog=catalog)
 
     @property

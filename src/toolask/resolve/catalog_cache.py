@@ -29,13 +29,14 @@ from toolask.resolve.variants import Variants
 logger = logging.getLogger("toolask.vocabulary")
 
 Tools = Mapping[str, Tool]
+Listed = Sequence[Tool] | Tools
 
 _LISTS_KEPT = 1_024
 
 
 @dataclass(frozen=True)
 class _Entry:
-    given: Sequence[Tool]  # held, so that its id is not used again
+    given: Listed  # held, so that its id is not used again
     catalog: weakref.ref[BoundCatalog]
     version: Counts
 
@@ -63,14 +64,14 @@ class CatalogCache:
         self._functions: dict[str, Callable[..., Any]] = {}
         self._lock = threading.RLock()
 
-    def catalog(self, tools: Sequence[Tool], functions: Functions, *, a_callers: bool) -> BoundCatalog:
+    def catalog(self, tools: Listed, functions: Functions, *, a_callers: bool) -> BoundCatalog:
         """The list is the server's own, unless it is `a_callers`."""
         version = self._declarations.version
         with self._lock:
             entry = self._by_identity.get(id(tools))
             if entry and entry.version == version and (catalog := entry.catalog()):
                 return catalog
-            by_name = {tool.name: tool for tool in tools}
+            by_name = tools if isinstance(tools, Mapping) else {tool.name: tool for tool in tools}
             self._functions.update(functions)
             if functions.keys() != by_name.keys():
                 # A listing that comes without its functions must not lose the rules that are bound to them.

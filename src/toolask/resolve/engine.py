@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -23,7 +23,7 @@ from toolask.policy.caller import LOCAL_USER, Caller, Token
 from toolask.policy.providers import Providers
 from toolask.ranking.matcher import Matcher
 from toolask.resolve.asking import Resolved, serve_ask
-from toolask.resolve.catalog_cache import CatalogCache
+from toolask.resolve.catalog_cache import CatalogCache, Listed
 from toolask.resolve.context import RequestContext
 from toolask.resolve.continuations import Sealer
 from toolask.resolve.guard import Refusal, check_call, check_objects, check_shadowed, ids_in
@@ -109,7 +109,7 @@ class Engine:
         self._journal.close()
 
     def catalog(
-        self, tools: Sequence[Tool], functions: Functions = MappingProxyType({}), *, a_callers: bool = False
+        self, tools: Listed, functions: Functions = MappingProxyType({}), *, a_callers: bool = False
     ) -> BoundCatalog:
         return self._catalogs.catalog(tools, functions, a_callers=a_callers)
 

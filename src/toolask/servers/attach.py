@@ -77,7 +77,7 @@ async def inspect_server(server: object) -> tuple[Engine, BoundCatalog]:
     if interceptor is not None:
         return interceptor.engine, await interceptor.inspect()
     engine, tools = engine_of(Resolver(store=None)), await _adapter_for(server).tools_at_rest()
-    return engine, engine.catalog(tools.entries, tools.functions)
+    return engine, engine.catalog(tools.by_name, tools.functions)
 
 
 def _adapter_for(server: object) -> Adapter:

@@ -66,7 +66,7 @@ class CallGuard:
 
     async def _catalog(self, name: str, exchange: Exchange, *, relist: bool = False) -> BoundCatalog:
         tools = await self._live_tools.for_call(name, exchange, relist=relist)
-        return self._engine.catalog(tools.entries, tools.functions, a_callers=tools.a_callers)
+        return self._engine.catalog(tools.by_name, tools.functions, a_callers=tools.a_callers)
 
     async def _judged(self, call: Admission) -> Admission:
         try:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -33,8 +33,8 @@ class _Kept:
 class CallerViews:
     """The views of one state of the server's own tools. Callers never share a listing, only what is equal in two."""
 
-    def __init__(self, own: HostTools, by_name: Mapping[str, Tool]) -> None:
-        self._own, self._by_name = own, by_name
+    def __init__(self, own: HostTools) -> None:
+        self._own = own
         self._kept: TTLCache[bytes, _Kept] = TTLCache(MOST_VIEWS, LONGEST_SECONDS, monotonic)
         self._shared: LRUCache[object, CallerView] = LRUCache(_SHARED_NAMES, self._size_of)
         self._names: frozenset[str] = frozenset()  # the latest, which most callers share
@@ -52,7 +52,7 @@ class CallerViews:
             self._kept.pop(key, None)
 
     def keep(self, key: bytes, listed: Sequence[Tool], *, complete: bool, began: float, cost: float) -> CallerView:
-        known = self._by_name.get
+        known = self._own.by_name.get
         changed = {each.name: _as_listed(each, known(each.name)) for each in listed if _differs(each, known(each.name))}
         names = frozenset([tool.name for tool in listed])
         names = self._names = self._names if names == self._names else names
@@ -60,7 +60,7 @@ class CallerViews:
         if (view := self._shared.get(same := (names, repr(changed), complete))) is None:
             tools = self._own
             if changed:
-                tools = replace(tools, entries=tuple({**self._by_name, **changed}.values()), a_callers=True)
+                tools = replace(tools, by_name={**tools.by_name, **changed}, a_callers=True)
             view = self._shared[same] = CallerView(tools, names, complete)
         self._kept[key] = _Kept(began, view)
         self._cost += (cost - self._cost) / 8
@@ -72,7 +72,7 @@ class CallerViews:
         return kept.view
 
     def _size_of(self, view: CallerView) -> int:
-        return 1 + len(view.tools.entries)
+        return 1 + len(view.tools.by_name)
 
 
 def key_of(exchange: Exchange) -> bytes:

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from toolask.catalog.bound import BoundCatalog
 from toolask.catalog.model import Tool
 from toolask.policy.caller import Caller, Token
-from toolask.servers.call_readers import (
-    CallArguments,
-)
+from toolask.servers.call_readers import CallArguments
 
 
 @dataclass(frozen=True)
 class HostTools:
-    """Tools, and the functions behind those that have one. The engine knows `entries` by identity."""
+    """Tools, and the functions behind those that have one. The engine knows `by_name` by identity."""
 
-    entries: tuple[Tool, ...] = ()
+    by_name: Mapping[str, Tool] = field(default_factory=dict)
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     known: bool = True  # False if the host would not list its tools outside a request
     complete: bool = True  # False if a source of tools failed to list them
     a_callers: bool = False  # they are as one caller has them, and not the server's own
+
+    @classmethod
+    def of(cls, tools: Iterable[Tool], *, complete: bool = True) -> HostTools:
+        return cls({tool.name: tool for tool in tools}, complete=complete)
+
+    def __add__(self, later: HostTools) -> HostTools:
+        return HostTools({**self.by_name, **later.by_name}, {**self.functions, **later.functions})
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ class Interceptor:
         return self._bind(await self._live_tools.covering(names, exchange))
 
     def _bind(self, tools: HostTools) -> BoundCatalog:
-        return self.engine.catalog(tools.entries, tools.functions, a_callers=tools.a_callers)
+        return self.engine.catalog(tools.by_name, tools.functions, a_callers=tools.a_callers)
 
     async def _start(self) -> None:
         if self._started:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
-from toolask.catalog.model import Tool, Version
+from toolask.catalog.model import Version
 from toolask.servers.caller_views import CallerViews, key_of
 from toolask.servers.exchange import CallerView, Exchange, HostTools
 from toolask.servers.host import Host
@@ -24,10 +24,9 @@ class LiveTools:
         self._host = host
         self._own_names = own_names
         self._tools = self._given = HostTools()
-        self._by_name: dict[str, Tool] = {}
         self._read_at = self._began_at = self._fresh_until = float("-inf")
         self._reading: asyncio.Task[None] | None = None
-        self._views = CallerViews(self._tools, self._by_name)
+        self._views = CallerViews(self._tools)
         self.context = contextvars.Context()  # the one to list in: the lifespan's, never a caller's
         self.taken: list[str] = []  # names of toolask's own tools that the host uses too
 
@@ -76,15 +75,13 @@ class LiveTools:
         tool, function = called
         tool = replace(tool, versions=tuple(each for each in known if each != called))
         functions = {**tools.functions, name: function} if function else tools.functions
-        return replace(
-            tools, entries=tuple((self._by_name | {name: tool}).values()), functions=functions, a_callers=True
-        )
+        return replace(tools, by_name={**self._tools.by_name, name: tool}, functions=functions, a_callers=True)
 
     async def view(self, exchange: Exchange) -> CallerView:
         """The server's tools, overlaid by what the host lists to this caller."""
         tools = await self.current(relist=(changed := self._host.has_changed()))
         if changed:  # even a tool that is described as before may now be listed to others
-            self._views = CallerViews(tools, self._by_name)
+            self._views = CallerViews(tools)
         if not self._host.lists_by_caller():
             return CallerView(tools, None, tools.complete)
         key = key_of(exchange)
@@ -99,21 +96,20 @@ class LiveTools:
         if tools == self._given:
             return self._tools
         self._given = tools
-        entries = {tool.name: tool for tool in tools.entries}
-        self.taken = [name for name in self._own_names if entries.pop(name, None)]
+        by_name = dict(tools.by_name)
+        self.taken = [name for name in self._own_names if by_name.pop(name, None)]
         if not tools.complete:
             # An upstream's tools go on winning the requests that fit them, so that no other is matched in their place.
-            entries = {
-                name: tool for name, tool in self._by_name.items() if name not in self._tools.functions
-            } | entries
-        tools = replace(tools, entries=tuple(entries.values()))
+            earlier = self._tools
+            by_name = {name: tool for name, tool in earlier.by_name.items() if name not in earlier.functions} | by_name
+        tools = replace(tools, by_name=by_name)
         if tools != self._tools:
-            self._tools, self._by_name, self._views = tools, entries, CallerViews(tools, entries)
+            self._tools, self._views = tools, CallerViews(tools)
         return self._tools
 
     def _versions(self, name: str) -> list[Version]:
         """The versions of a tool, the listed one first."""
-        if (tool := self._by_name.get(name)) is None:
+        if (tool := self._tools.by_name.get(name)) is None:
             return []
         return [
             (replace(tool, versions=()) if tool.versions else tool, self._tools.functions.get(name)),
@@ -121,7 +117,7 @@ class LiveTools:
         ]
 
     def _lacks(self, name: str) -> bool:
-        return name not in self._by_name and name not in self._own_names
+        return name not in self._tools.by_name and name not in self._own_names
 
     def _shared_reading(self) -> asyncio.Task[None]:
         """Requests share one reading, which goes on if the request that began it is cancelled."""
@@ -147,8 +143,8 @@ class LiveTools:
         if (listing := await self._host.listing(exchange)) is None:
             return self._views.keep_whole(key, began=self._read_at)
         spent = time.thread_time() - spent
-        listed = [tool for tool in listing.entries if tool.name not in self._own_names]
+        listed = [tool for tool in listing.by_name.values() if tool.name not in self._own_names]
         # A tool that is new to us may have a function, and that function may have rules.
-        if not self._by_name.keys() >= {tool.name for tool in listed}:
+        if not self._tools.by_name.keys() >= {tool.name for tool in listed}:
             await self.newest()
         return self._views.keep(key, listed, complete=listing.complete, began=began, cost=spent)

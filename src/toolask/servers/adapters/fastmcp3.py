@@ -50,7 +50,7 @@ class FastMCP3Adapter(FastMCPHost):
                 tools = await self._every_page() if isinstance(exchange, _Request) else await self._listed_in_python()
             except errors.McpError as error:
                 raise Declined(error.error.message, error.error.code) from error
-        return HostTools(tuple(Tool.from_wire(to_wire(tool)) for tool in tools), complete=not failures)
+        return HostTools.of((Tool.from_wire(to_wire(tool)) for tool in tools), complete=not failures)
 
     async def _listed_in_python(self) -> list[Any]:
         return [tool.to_mcp_tool() for tool in await self._server.list_tools()]

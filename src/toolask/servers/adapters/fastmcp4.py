@@ -16,7 +16,7 @@ from fastmcp.tools import ToolResult
 from fastmcp.tools.base import InputRequiredToolResult
 from fastmcp.utilities.versions import dedupe_with_versions
 from mcp.shared.exceptions import MCPError
-from mcp_types import CallToolRequestParams, CallToolResult, InputRequiredResult
+from mcp_types import CallToolRequestParams, InputRequiredResult, TextContent
 
 from toolask.errors import DeclarationError
 from toolask.servers.adapters.fastmcp_host import FastMCPHost, InnerMiddleware, unfiltered, unknown
@@ -24,7 +24,7 @@ from toolask.servers.adapters.fastmcp_upstreams import noting_failures
 from toolask.servers.adapters.outer_middleware import OuterMiddleware, WireExchange
 from toolask.servers.exchange import Exchange, HostTools
 from toolask.servers.interceptor import Interceptor
-from toolask.servers.wire import Declined
+from toolask.servers.wire import Declined, text_of
 
 _OLDEST = (4, 0, 11)  # before it, injected tools are not listed
 
@@ -60,7 +60,7 @@ class FastMCPAdapter(FastMCPHost):
             except FastMCPError as error:
                 raise Declined(str(error)) from error
         newest = dedupe_with_versions(tools, lambda tool: tool.name)
-        return HostTools(tuple(map(self._tracer.entries.of, newest)), complete=not failures)
+        return HostTools.of(map(self._tracer.entries.of, newest), complete=not failures)
 
     async def _lists_everything(self) -> bool:
         if not self._registry.open_to_all:
@@ -88,7 +88,9 @@ class _Inner(InnerMiddleware):
         answer = await self._interceptor.answer(exchange, params.name, params.arguments or {}, dialogue)
         if "inputRequests" in answer:
             return InputRequiredToolResult(InputRequiredResult.model_validate(answer))
-        return ToolResult.from_mcp_result(CallToolResult.model_validate(answer))
+        # The reply is JSON already, and the constructor would serialise it again to make sure.
+        content = [TextContent(text=text_of(answer))]
+        return ToolResult.model_construct(content=content, structured_content=answer["structuredContent"])
 
     def _succeeded(self, result: object) -> bool:
         return super()._succeeded(result) and not isinstance(result, InputRequiredToolResult)

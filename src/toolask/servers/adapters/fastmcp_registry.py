@@ -55,8 +55,7 @@ class Registry:
             unchanged = 0  # it may be a new version of an earlier tool
         earlier, new = self._tools if unchanged else HostTools(), _tools_in(registered[unchanged:])
         if new or not unchanged:
-            added = await self._tracer.described(new)
-            self._tools = HostTools((*earlier.entries, *added.entries), {**earlier.functions, **added.functions})
+            self._tools = earlier + await self._tracer.described(new)
             self.open_to_all = (self.open_to_all or not unchanged) and all(map(_is_open, new))
         self._snapshot.take(registered, unchanged)
         return self._tools

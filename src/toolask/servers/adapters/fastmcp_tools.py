@@ -60,13 +60,13 @@ class ToolTracer:
                 mounts[id(tool._server)] = {(t.name, t.version): t for t in await Provider.list_tools(tool._server)}
             return mounts[id(tool._server)].get((tool._original_name, tool.version))
 
-        entries, functions = [], {}
+        entries, functions = {}, {}
         for name, versions in self._by_name(registered).items():
             (entry, function), *others = [await self.version(tool, inner) for tool in versions]
-            entries.append(replace(entry, versions=tuple(others)) if others else entry)
+            entries[name] = replace(entry, versions=tuple(others)) if others else entry
             if function is not None:
                 functions[name] = function
-        return HostTools(tuple(entries), functions)
+        return HostTools(entries, functions)
 
     async def version(self, tool: FastTool, inner: Inner | None = None) -> Version:
         """One tool and its function, found through any mounts and transforms."""

@@ -62,7 +62,7 @@ class Mcp1Adapter(ToolManagerAdapter):
 
     async def listing(self, exchange: Exchange) -> HostTools:
         result = await self._list_handler(types.ListToolsRequest())
-        return HostTools(tuple(Tool.from_wire(to_wire(tool)) for tool in result.root.tools))
+        return HostTools.of(Tool.from_wire(to_wire(tool)) for tool in result.root.tools)
 
     def _join_lifespans(self) -> None:
         """The SDK's lifespan runs for each session, or each stateless request. The session manager's runs once."""

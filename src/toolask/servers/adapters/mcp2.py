@@ -60,7 +60,7 @@ class LowLevelAdapter(Adapter):
             return HostTools(known=False)
 
     async def listing(self, exchange: Exchange) -> HostTools:
-        return HostTools(tuple(await cast(WireExchange, exchange).listing()))
+        return HostTools.of(await cast(WireExchange, exchange).listing())
 
     async def tools_at_rest(self) -> HostTools:
         try:
@@ -94,7 +94,7 @@ class LowLevelAdapter(Adapter):
             protocol_version=LATEST_MODERN_VERSION,
             method="tools/list",
         )
-        return HostTools(tuple(await every_page(ctx, {}, handle)))
+        return HostTools.of(await every_page(ctx, {}, handle))
 
     def _wrap_handlers(self) -> None:
         """Checked on each request, since a handler can be registered or replaced at any time."""

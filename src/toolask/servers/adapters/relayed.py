@@ -29,13 +29,13 @@ class RelayAdapter(LowLevelAdapter):
     async def tools(self) -> HostTools:
         self.name = self._relay.name
         try:
-            return HostTools(tuple((await self._relay.upstream.list_tools()).values()))
+            return HostTools.of((await self._relay.upstream.list_tools()).values())
         except (NoAnswer, MCPError):
             return HostTools(complete=False)
 
     async def tools_at_rest(self) -> HostTools:
         async with self._relay.upstream.running():
-            return HostTools(tuple(self._relay.upstream.tools.values()))
+            return HostTools.of(self._relay.upstream.tools.values())
 
     def lists_by_caller(self) -> bool:
         return self._relay.upstream.by_caller

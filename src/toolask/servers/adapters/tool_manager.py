@@ -33,10 +33,8 @@ class ToolManagerAdapter(Adapter):
         unchanged = self._snapshot.unchanged(tools)
         earlier = self._listed if unchanged else HostTools()
         if (new := tools[unchanged:]) or not unchanged:
-            self._listed = HostTools(
-                (*earlier.entries, *(self._descriptions.of(tool, tool.fn) for tool in new)),
-                {**earlier.functions, **{tool.name: tool.fn for tool in new}},
-            )
+            described = {tool.name: self._descriptions.of(tool, tool.fn) for tool in new}
+            self._listed = earlier + HostTools(described, {tool.name: tool.fn for tool in new})
         self._snapshot.take(tools, unchanged)
         return self._listed
 
