@@ -34,7 +34,6 @@ from toolask.english.value_cues import (
     YES,
 )
 from toolask.english.verbs import actions_at
-from toolask.text.sentence import Sentence
 from toolask.text.words import split_words
 
 _MOST_MATCHES = 50
@@ -85,7 +84,7 @@ def _currency_bids(wording: Wording, slot: Slot, options: Sequence[str]) -> Iter
 
 
 def _matches(wording: Wording, options: Sequence[str]) -> Iterator[tuple[str, int, int]]:
-    places, compounds = wording.sentence.once(_places_in)
+    places, compounds = wording.once(_places_in)
     exact = {option.lower() for option in options}
     for option in options:
         spelling, lower = _spelling(option), option.lower()
@@ -103,9 +102,9 @@ def _matches(wording: Wording, options: Sequence[str]) -> Iterator[tuple[str, in
                 yield option, first, last
 
 
-def _places_in(sentence: Sentence) -> tuple[dict[str, list[int]], dict[str, tuple[int, int]]]:
+def _places_in(wording: Wording) -> tuple[dict[str, list[int]], dict[str, tuple[int, int]]]:
     """Where each stem or value stands, and the tokens of each word that is split in parts, as "PayPal" is."""
-    wording, tokens = sentence.once(Wording), sentence.tokens
+    tokens = wording.tokens
     places: dict[str, list[int]] = {}
     compounds: dict[str, tuple[int, int]] = {}
     for index, token in enumerate(tokens):
@@ -118,7 +117,7 @@ def _places_in(sentence: Sentence) -> tuple[dict[str, list[int]], dict[str, tupl
         ):
             places.setdefault(part, []).append(index)
         if index and tokens[index - 1].start == token.start:
-            typed = sentence.typed(token).lower()
+            typed = wording.text[token.start : token.end].lower()
             compounds[typed] = (compounds.get(typed, (index - 1,))[0], index)
     return places, compounds
 

@@ -21,7 +21,7 @@ _STRAIGHT_AFTER = frozenset({"=", ":", "is", "(", "["})
 
 def code_bids(wording: Wording, slots: Sequence[Slot]) -> Iterator[Bid]:
     takers = list(filter(takes_codes, slots))
-    for code in wording.sentence.once(codes_in) if takers else ():
+    for code in wording.once(codes_in) if takers else ():
         for slot in takers:
             score, side = _score(wording, slot, code), _siding(slot, code.occurrence, takers)
             if score and side is not None:

@@ -13,7 +13,7 @@ from toolask.english.everyday import is_everyday
 from toolask.english.function_words import PREPOSITIONS
 from toolask.english.value_cues import AFTER_A_NAME, DESCRIBING_PREFIXES
 from toolask.english.value_patterns import MONTHS
-from toolask.text.sentence import Part, Sentence
+from toolask.text.sentence import Part
 
 SLUG = re.compile(r"(?<![\w#@./-])(?:[#@][^\W\d][\w-]{0,63}|[^\W\d_]\w{0,63}(?:[-_]\w{1,63}){1,8})(?![\w/-]|\.\w)")
 
@@ -46,11 +46,10 @@ class Code(NamedTuple):
         return self.form is Form.CODE or is_coined
 
 
-def codes_in(sentence: Sentence) -> list[Code]:
+def codes_in(wording: Wording) -> list[Code]:
     """Only whole ones. A part of a longer name is worse than none."""
-    if not 0 < len(sentence.tokens) <= _MOST_TOKENS:
+    if not 0 < len(wording.tokens) <= _MOST_TOKENS:
         return []
-    wording = sentence.once(Wording)
     return [*_among_values(wording), *_after_labels(wording), *_among_words(wording)]
 
 

@@ -24,7 +24,7 @@ def leftover_bid(wording: Wording, slots: Sequence[Slot], bids: Sequence[Bid], w
         return None
     taken = {place for each in won.values() for place in each.places}
     quotations = [(value.text[1:-1].strip(), place, True) for value, place in wording.values if value.kind == "quoted"]
-    codes = [(each.text, each.occurrence, False) for each in wording.sentence.once(codes_in) if each.is_literal]
+    codes = [(each.text, each.occurrence, False) for each in wording.once(codes_in) if each.is_literal]
     literals = [*quotations, *codes]
     left = [each for each in literals if each[1].first not in taken]
     if len(left) != 1:

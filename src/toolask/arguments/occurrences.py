@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
+from typing import Any, TypeVar
 
 from toolask.english.function_words import DETERMINERS
 from toolask.english.negation import is_turned_down
@@ -25,6 +27,9 @@ class Role(Enum):
     HIGH = auto()
     NEW = auto()  # "change it to 9"
     OLD = auto()  # "change it from 5"
+
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -53,7 +58,10 @@ class Wording:
 
     def __init__(self, sentence: Sentence, *, about: tuple[str, ...] = ()) -> None:
         self.text = sentence.text[: sentence.span.end]
-        self.sentence, self.about = sentence, about
+        self.about = about
+        # It does not hold the sentence, which holds it: a cycle would leave both to the garbage collector.
+        self._plain = sentence.once(Wording) if about else None
+        self._worked_out: dict[Hashable, Any] = {}
         self.nouns: frozenset[str] = frozenset()
         self.tokens = sentence.tokens
         self.words = [token.word if token.part is Part.WORD else _word_of(sentence, token) for token in self.tokens]
@@ -77,6 +85,15 @@ class Wording:
         own = object.__new__(Wording)  # a shallow copy, at a fifth of what `copy` costs
         own.__dict__ = self.__dict__ | {"nouns": nouns}
         return own
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, kept for every tool that reads these words. It sees no `about`."""
+        if self._plain:
+            return self._plain.once(work, *arguments)
+        if (key := (work, arguments)) not in self._worked_out:
+            self._worked_out[key] = work(self, *arguments)
+        result: T = self._worked_out[key]
+        return result
 
     def word(self, index: int) -> str:
         """Beyond either end there is a full stop."""

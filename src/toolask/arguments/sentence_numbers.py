@@ -12,7 +12,7 @@ from toolask.english.amounts import Amount, read_amount
 from toolask.english.units import unit_at
 from toolask.english.value_cues import AFTER_A_CHANGE, AFTER_AN_OFFSET, BEFORE_A_CHANGE, PERIODS
 from toolask.english.value_patterns import TIME_UNITS
-from toolask.text.sentence import Sentence, Value
+from toolask.text.sentence import Value
 
 _OPERATORS = frozenset("+*^/×÷")
 
@@ -43,11 +43,11 @@ def numbers_in(wording: Wording, slots: Sequence[Slot]) -> list[Number]:
     """Tools read them alike if they know the same ones of the sentence's labels, and most know none."""
     labels = {occurrence.label[0] for _, occurrence in wording.values if occurrence.label}
     known = frozenset([label for slot in slots for label in slot.stems & labels])
-    return list(_read_numbers(wording, known)) if wording.about else wording.sentence.once(_in_a_request, known)
+    return list(_read_numbers(wording, known)) if wording.about else wording.once(_in_a_request, known)
 
 
-def _in_a_request(sentence: Sentence, known: frozenset[str]) -> list[Number]:
-    return list(_read_numbers(sentence.once(Wording), known))
+def _in_a_request(wording: Wording, known: frozenset[str]) -> list[Number]:
+    return list(_read_numbers(wording, known))
 
 
 def _read_numbers(wording: Wording, known: frozenset[str]) -> Iterator[Number]:

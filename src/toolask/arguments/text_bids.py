@@ -85,15 +85,15 @@ def text_bids(wording: Wording, slots: Sequence[Slot], everything: Sequence[Slot
                 written, doubt = (None, PART_OF_A_LIST) if partial else (_written(slot, value), _UNFIT)
                 rule = "a quotation" if value.kind == "quoted" else f"a value of the kind {value.kind}"
                 yield bid(slot, occurrence, score + side, written, rule, doubt)
-    openers = wording.sentence.once(_openers_in)
+    openers = wording.once(_openers_in)
     for slot in slots if openers else ():
         if slot.kind in ("string", "title", "id") and not slot.numeric:
             yield from _spelled_out(wording, slot, openers)
 
 
-def _openers_in(sentence: Sentence) -> list[int]:
+def _openers_in(wording: Wording) -> list[int]:
     """The places of the words that may introduce a value in plain words."""
-    words = sentence.once(Wording).words if len(sentence.tokens) < _MOST_WORDS else []
+    words = wording.words if len(wording.tokens) < _MOST_WORDS else []
     return [at for at, word in enumerate(words) if word in INTRODUCERS or word.endswith("ed")]
 
 
