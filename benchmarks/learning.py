@@ -3,8 +3,8 @@
 python -m benchmarks.learning --data DIR [--seeds N] [SET ...]    # DIR/SET holds catalog.json and cases.jsonl
 
 The catalogue loses its examples. Callers use the official client, send a case's `action` if it has one, and end up
-calling a right tool. The rest is scored from the words alone. `labels` is the change from teaching every replayed
-request to its right tool instead.
+calling a right tool. The rest is scored from the words alone. `all` is the change from accepting the phrases that are
+held back too, and `labels` the change from teaching every replayed request to its right tool instead.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ USERS = 6
 WRONG_CALLS = 0.1
 KEPT_WITH_WRONG_CALLS = 0.75
 # The gain wanted from half of a set, by its name and by whether it has actions.
-DENSE = {("clinc150", False): 30.0, ("banking77-oos", False): 20.0, ("hass-multilingual", True): 15.0}
+DENSE = {("clinc150", False): 34.4, ("banking77-oos", False): 23.4, ("hass-multilingual", True): 15.0}
 # For any other set, the worst change allowed, whatever the share.
 SPARSE = {("github", True): 0.0}
 WORST_CHANGE = -2.0
@@ -116,7 +116,7 @@ async def first(catalog: Path, vocabulary: Vocabulary, cases: list[Json]) -> flo
     return 100 * statistics.mean(right)
 
 
-def true_labels(cases: list[Json]) -> Vocabulary:
+def as_phrases(cases: list[Json]) -> Vocabulary:
     examples: dict[str, tuple[str, ...]] = {}
     for case in cases:
         for tool in case["tools"][:1]:
@@ -146,12 +146,14 @@ def trial(folder: Path, share: float, wrong: float, seed: int) -> float:
         command = ["learn", store, "--target", catalog, "--vocabulary", vocabulary, "--accept", "--json"]
         learnt = json.loads(subprocess.check_output([sys.executable, "-m", "toolask.cli", *map(str, command)]))
         taught = read_vocabulary(vocabulary) if vocabulary.exists() else Vocabulary()
-        before, after, labelled = (
-            asyncio.run(first(catalog, words, rest)) for words in (Vocabulary(), taught, true_labels(traffic))
+        suggested = [{"request": each["phrase"], "tools": [each["tool"]]} for each in learnt["suggestions"]]
+        before, after, unscreened, labelled = (
+            asyncio.run(first(catalog, words, rest))
+            for words in (Vocabulary(), taught, as_phrases(suggested), as_phrases(traffic))
         )
     print(
         f"{folder.name:18} {share:6.0%} {wrong:6.0%} {seed:5} {len(learnt['suggestions']):10} {learnt['accepted']:9}"
-        f" {before:7.1f} {after:6.1f} {after - before:+7.1f} {labelled - before:+7.1f}",
+        f" {before:7.1f} {after:6.1f} {after - before:+7.1f} {unscreened - before:+6.1f} {labelled - before:+7.1f}",
         flush=True,
     )
     return after - before
@@ -165,7 +167,7 @@ def missed_targets(folder: Path, seed: int) -> list[str]:
         return [f"{folder.name}, seed {seed}: a change of {worst:+.1f}"] if fell else []
     gain, noisy = trial(folder, 0.5, 0, seed), trial(folder, 0.5, WRONG_CALLS, seed)
     checks = {
-        f"a gain of {gain:.1f}, under {DENSE[key]:.0f}": gain >= DENSE[key],
+        f"a gain of {gain:.1f}, under {DENSE[key]:.1f}": gain >= DENSE[key],
         f"wrong calls left {noisy:.1f} of {gain:.1f}": noisy >= KEPT_WITH_WRONG_CALLS * gain,
     }
     return [f"{folder.name}, seed {seed}: {miss}" for miss, met in checks.items() if not met]
@@ -180,7 +182,7 @@ def main() -> None:
     sets = options.sets or [name for name in SETS if (options.data / name).is_dir()]
     if not sets:
         parser.error(f"{options.data} has none of the usual sets. Name one.")
-    print("set                 share  wrong  seed  suggested  accepted  before  after  change  labels")
+    print("set                 share  wrong  seed  suggested  accepted  before  after  change    all  labels")
     runs = [(options.data / name, seed) for name in sets for seed in range(options.seeds)]
     missed = [miss for folder, seed in runs for miss in missed_targets(folder, seed)]
     print("\n".join(f"Missed: {miss}" for miss in missed) or "Every target is met.")
