@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from toolask.english.function_words import DETERMINERS
 from toolask.english.negation import is_turned_down
 from toolask.english.stems import is_plural, stem
 from toolask.english.value_cues import ABOVE, BELOW, CHANGING, COMPARING, LINKING, NO_LABELS, SHIFTING
 from toolask.text.placeholders import ANY_OBJECT
-from toolask.text.sentence import Part, Polarity, Sentence, TextToken, Value
+from toolask.text.sentence import Part, Polarity, Remembering, Sentence, TextToken, Value
 
 _REACH = 4
 _MOST_VALUES = 200  # a sentence with more is data, and no wording will tell its values apart
@@ -49,7 +49,7 @@ class Occurrence:
     goes_on_to: bool = False  # "to" or "into" follows
 
 
-class Wording:
+class Wording(Remembering):
     """A view of a `Sentence` for filling arguments. Places count its tokens.
 
     In `words` a value is "", an object is ANY_OBJECT, and the end of a sentence is ".". `about` is for an answer to a
@@ -61,7 +61,7 @@ class Wording:
         self.about = about
         # It does not hold the sentence, which holds it: a cycle would leave both to the garbage collector.
         self._plain = sentence.once(Wording) if about else None
-        self._worked_out: dict[Hashable, Any] = {}
+        self._worked_out = {}
         self.nouns: frozenset[str] = frozenset()
         self.tokens = sentence.tokens
         self.words = [token.word if token.part is Part.WORD else _word_of(sentence, token) for token in self.tokens]
@@ -87,13 +87,8 @@ class Wording:
         return own
 
     def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
-        """`work(self, *arguments)`, kept for every tool that reads these words. It sees no `about`."""
-        if self._plain:
-            return self._plain.once(work, *arguments)
-        if (key := (work, arguments)) not in self._worked_out:
-            self._worked_out[key] = work(self, *arguments)
-        result: T = self._worked_out[key]
-        return result
+        """`work` sees no `about`."""
+        return self._plain.once(work, *arguments) if self._plain else super().once(work, *arguments)
 
     def word(self, index: int) -> str:
         """Beyond either end there is a full stop."""

@@ -43,10 +43,10 @@ def numbers_in(wording: Wording, slots: Sequence[Slot]) -> list[Number]:
     """Tools read them alike if they know the same ones of the sentence's labels, and most know none."""
     labels = {occurrence.label[0] for _, occurrence in wording.values if occurrence.label}
     known = frozenset([label for slot in slots for label in slot.stems & labels])
-    return list(_read_numbers(wording, known)) if wording.about else wording.once(_in_a_request, known)
+    return _all_numbers(wording, known) if wording.about else wording.once(_all_numbers, known)
 
 
-def _in_a_request(wording: Wording, known: frozenset[str]) -> list[Number]:
+def _all_numbers(wording: Wording, known: frozenset[str]) -> list[Number]:
     return list(_read_numbers(wording, known))
 
 

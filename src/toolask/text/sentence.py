@@ -87,8 +87,22 @@ class Word(NamedTuple):
     empty: bool  # a small word that names nothing
 
 
+class Remembering:
+    """A text that keeps what is worked out about it, since each candidate tool asks again."""
+
+    _worked_out: dict[Hashable, Any]
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, run only the first time."""
+        key = (work, arguments)
+        if key not in self._worked_out:
+            self._worked_out[key] = work(self, *arguments)
+        result: T = self._worked_out[key]
+        return result
+
+
 @dataclass(frozen=True)
-class Sentence:
+class Sentence(Remembering):
     """Immutable. Offsets always refer to the whole of `text`, in a part of the sentence too."""
 
     text: str
@@ -123,14 +137,6 @@ class Sentence:
                 pieces += [self.text[at : token.start], token.word]
                 at = token.end
         return "".join([*pieces, self.text[at : self.span.end]])
-
-    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
-        """`work(self, *arguments)`. Each candidate tool asks again, so the result is kept with the sentence."""
-        key = (work, arguments)
-        if key not in self._worked_out:
-            self._worked_out[key] = work(self, *arguments)
-        result: T = self._worked_out[key]
-        return result
 
     def place_at(self, offset: int) -> int:
         """The place among `tokens` of the last one that starts at or before this offset."""

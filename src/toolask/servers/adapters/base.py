@@ -9,6 +9,7 @@ from typing import Any
 
 from toolask.catalog.model import Json, Tool
 from toolask.limits import TOOLS
+from toolask.servers.exchange import HostTools
 from toolask.servers.host import Host
 from toolask.servers.interceptor import Interceptor
 
@@ -45,6 +46,7 @@ class Snapshot:
     def __init__(self) -> None:
         self._objects: list[object] = []
         self._fields: list[Json] = []
+        self._tools = HostTools()
 
     def is_of(self, registered: Sequence[object]) -> bool:
         """Whether none was added, removed or replaced. This reads no fields, and so is cheap enough for every ask."""
@@ -55,6 +57,12 @@ class Snapshot:
         count = len(self._fields)
         return count if list(map(vars, registered[:count])) == self._fields else 0
 
-    def take(self, registered: Sequence[object], unchanged: int) -> None:
+    def take(self, registered: Sequence[object], unchanged: int, described: HostTools) -> HostTools:
+        """All of their tools, given those of the objects after the `unchanged`. The same object if nothing is new."""
+        if not unchanged:
+            self._tools = described
+        elif described.by_name:
+            self._tools += described
         self._objects = list(registered)
         self._fields[unchanged:] = [dict(vars(each)) for each in registered[unchanged:]]
+        return self._tools

@@ -62,7 +62,7 @@ class FastMCPHost(Adapter):
     def known_names(self) -> Collection[str]:
         if self._server.transforms:
             return ()  # they may rename what is registered
-        return [item.name for item in self._server.local_provider._components.values() if isinstance(item, FastTool)]
+        return self._registry.names()
 
     async def tools(self) -> HostTools:
         with unfiltered(self._server):  # a transform may list in turn, and must not wait for this very listing

@@ -22,9 +22,7 @@ class Registry:
 
     def __init__(self, server: FastMCP[Any], tracer: ToolTracer) -> None:
         self._server, self._tracer = server, tracer
-        self._snapshot = Snapshot()
-        self._tools = HostTools()
-        self._is_following = False
+        self._snapshot: Snapshot | None = None  # kept only while the server is plain
         self.open_to_all = False  # none of the latest `tools()` is disabled, or has an `auth=`
 
     def is_plain(self) -> bool:
@@ -41,24 +39,25 @@ class Registry:
         """Whether there is surely no such tool. FastMCP goes through all of its tools to find that out."""
         return self.is_plain() and await self._server.local_provider.get_tool(name) is None
 
+    def names(self) -> list[str]:
+        return [tool.name for tool in _tools_in(self._registered())]
+
     def has_changed(self) -> bool:
-        return self._is_following and not self._snapshot.is_of(self._registered())
+        return self._snapshot is not None and not self._snapshot.is_of(self._registered())
 
     async def tools(self) -> HostTools:
-        self._is_following = self.is_plain()
-        if not self._is_following:
-            self._snapshot, self.open_to_all = Snapshot(), False
+        if not self.is_plain():
+            self._snapshot, self.open_to_all = None, False
             return await self._tracer.every_tool()
+        snapshot = self._snapshot = self._snapshot or Snapshot()
         registered = self._registered()
-        unchanged = self._snapshot.unchanged(registered)
-        if any(each.version is not None for each in _tools_in(registered[unchanged:])):
-            unchanged = 0  # it may be a new version of an earlier tool
-        earlier, new = self._tools if unchanged else HostTools(), _tools_in(registered[unchanged:])
-        if new or not unchanged:
-            self._tools = earlier + await self._tracer.described(new)
-            self.open_to_all = (self.open_to_all or not unchanged) and all(map(_is_open, new))
-        self._snapshot.take(registered, unchanged)
-        return self._tools
+        unchanged = snapshot.unchanged(registered)
+        new = _tools_in(registered[unchanged:])
+        if unchanged and any(each.version is not None for each in new):  # perhaps a new version of an earlier tool
+            unchanged, new = 0, _tools_in(registered)
+        described = await self._tracer.described(new)
+        self.open_to_all = (self.open_to_all or not unchanged) and all(map(_is_open, new))
+        return snapshot.take(registered, unchanged, described)
 
     def _registered(self) -> list[Any]:
         return list(self._server.local_provider._components.values())

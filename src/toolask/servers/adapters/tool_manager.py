@@ -25,18 +25,14 @@ class ToolManagerAdapter(Adapter):
         self.name = server.name
         self._manager = server._tool_manager
         self._descriptions = ToolDescriptions(_describe)
-        self._listed = HostTools()
-        self._snapshot = Snapshot()  # of those tools
+        self._snapshot = Snapshot()
 
     async def tools(self) -> HostTools:
         tools = self._manager.list_tools()
         unchanged = self._snapshot.unchanged(tools)
-        earlier = self._listed if unchanged else HostTools()
-        if (new := tools[unchanged:]) or not unchanged:
-            described = {tool.name: self._descriptions.of(tool, tool.fn) for tool in new}
-            self._listed = earlier + HostTools(described, {tool.name: tool.fn for tool in new})
-        self._snapshot.take(tools, unchanged)
-        return self._listed
+        new = tools[unchanged:]
+        described = {tool.name: self._descriptions.of(tool, tool.fn) for tool in new}
+        return self._snapshot.take(tools, unchanged, HostTools(described, {tool.name: tool.fn for tool in new}))
 
     def has_changed(self) -> bool:
         return not self._snapshot.is_of(self._manager.list_tools())
